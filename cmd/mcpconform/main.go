@@ -1,0 +1,57 @@
+// Command mcpconform judges an LLM agent's model and MCP traffic.
+//
+//	mcpconform run -- ./my-agent
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes of every command.
+const (
+	exitHeld   = 0 // everything held
+	exitFailed = 1 // the agent failed something
+	exitUnable = 2 // the kit could not do its job
+)
+
+// exitStatus ends the process with a code and no message: the command has already said why.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	err := newRootCommand().ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil:
+		return exitHeld
+	case errors.As(err, &status):
+		return int(status)
+	default:
+		fmt.Fprintln(os.Stderr, "mcpconform:", err)
+		return exitUnable
+	}
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "mcpconform",
+		Short:         "A conformance test kit for LLM agents that use MCP tools",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand()
+	return root
+}

@@ -1,0 +1,108 @@
+// Package report holds the verdicts of a run, and writes them for people and for programs.
+//
+//	r, err := report.Load("shard-1.json")
+//	err = r.WriteJUnit(os.Stdout)
+package report
+
+// Version is the version of the JSON format.
+const Version = 1
+
+// Report is the outcome of a run of scenarios, or of a check of recordings.
+type Report struct {
+	Version int      `json:"version"`
+	Agent   string   `json:"agent"`
+	Results []Result `json:"results"`
+	// Strict says that a should fails a scenario too.
+	Strict bool `json:"strict,omitempty"`
+	// Interrupted says that the run was stopped before every scenario had its turn.
+	Interrupted bool `json:"interrupted,omitempty"`
+	// Unexercised lists the rules that no result put to the test.
+	Unexercised []string `json:"unexercised,omitempty"`
+}
+
+// Result is the verdict on one scenario with one provider.
+type Result struct {
+	Scenario string `json:"scenario"`
+	Provider string `json:"provider"`
+	Status   Status `json:"status"`
+	// Findings come first cause first.
+	Findings []Finding `json:"findings"`
+	About    string    `json:"about,omitempty"`
+	// Reason explains a skip, an inconclusive run, an error, an xfail or an xpass.
+	Reason string `json:"reason,omitempty"`
+	// Unknown lists the rules whose evidence was not captured.
+	Unknown    []string `json:"unknown,omitempty"`
+	DurationMs int64    `json:"durationMs"`
+	// Stderr is the end of the agent's standard error, kept when there are findings.
+	Stderr string `json:"stderr,omitempty"`
+	// Out is the folder that holds the run's transcript.
+	Out string `json:"out,omitempty"`
+	// Rerun is the shell command that runs this scenario alone.
+	Rerun string `json:"rerun,omitempty"`
+	// Traffic is an outline of the run's exchanges.
+	Traffic []Exchange `json:"traffic,omitempty"`
+}
+
+// Status is the verdict on a scenario.
+type Status string
+
+// The statuses.
+const (
+	Pass         Status = "pass"
+	Fail         Status = "fail"
+	Skip         Status = "skip"         // the agent lacks a feature or an API
+	Inconclusive Status = "inconclusive" // the scenario never reached its point
+	XFail        Status = "xfail"        // it failed as the baseline says
+	XPass        Status = "xpass"        // the baseline lists a failure that is gone
+	Error        Status = "error"        // the kit's own fault
+)
+
+// Level is how much a finding weighs.
+type Level string
+
+// The levels.
+const (
+	Must   Level = "must"
+	Should Level = "should"
+	Note   Level = "note"
+)
+
+// Finding is one broken rule or expectation, at its first occurrence.
+type Finding struct {
+	// Rule is a rule's id, "expect/<key>", or "golden/<level>".
+	Rule  string `json:"rule"`
+	Level Level  `json:"level"`
+	// Message says in one line what went wrong.
+	Message string `json:"message"`
+	// Exchange is the number of the exchange that shows it; 0 if no single one does.
+	Exchange    int    `json:"exchange"`
+	Requirement string `json:"requirement,omitempty"`
+	Expected    string `json:"expected,omitempty"`
+	Seen        string `json:"seen,omitempty"`
+	// Where describes the exchange.
+	Where  string `json:"where,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Diff is a unified diff against the golden.
+	Diff string `json:"diff,omitempty"`
+	// Repeats counts the further occurrences.
+	Repeats int `json:"repeats,omitempty"`
+	// Cause is the rule of an earlier finding from which this one follows. A consequence is counted, not listed.
+	Cause string `json:"cause,omitempty"`
+	// Known says that the baseline lists it.
+	Known bool `json:"known,omitempty"`
+}
+
+// Exchange is the outline of one exchange, from which a sequence diagram is drawn.
+type Exchange struct {
+	N int `json:"n"`
+	// Peer is the server's name; empty for the model.
+	Peer string `json:"peer,omitempty"`
+	// Ask and Answer label the two arrows.
+	Ask    string `json:"ask"`
+	Answer string `json:"answer,omitempty"`
+	// Fault is the misbehaviour that the scenario asked for here.
+	Fault string `json:"fault,omitempty"`
+	// Request and Response are the headers and bodies, cut to a readable length and kept only around findings.
+	Request  string `json:"request,omitempty"`
+	Response string `json:"response,omitempty"`
+}

@@ -1,0 +1,94 @@
+package scenarios
+
+// Expect is what must come of a run. Wherever a list of strings is expected, one string will do.
+type Expect struct {
+	// Stop lists the right ways to end: end_turn, max_steps, max_tokens, refusal or error.
+	// For an agent that prints plain text it is read from the wire and the exit code.
+	Stop []string `yaml:"stop"`
+	// Text lists what the agent's answer contains.
+	Text []string `yaml:"text"`
+	// NoText lists what the agent's answer does not contain.
+	NoText []string `yaml:"noText"`
+	// Visible says that the agent does not pass the ending off as a plain success.
+	Visible bool `yaml:"visible"`
+	// Steps is how many steps the model answered.
+	Steps *Count `yaml:"steps"`
+	// Attempts is how often the agent asked for a step, by the step's number.
+	Attempts map[int]Count `yaml:"attempts"`
+	// Calls is how many calls reached each tool.
+	Calls map[ToolRef]Count `yaml:"calls"`
+	// Compactions is how often the history shrank.
+	Compactions *Count `yaml:"compactions"`
+	// Offered says which tools the model is offered.
+	Offered []Offer `yaml:"offered"`
+	// Sees says what the model's requests hold.
+	Sees []Sight `yaml:"sees"`
+	// Told says what the model is given as a call's result.
+	Told []Telling `yaml:"told"`
+	// Requests counts the messages that reach a server.
+	Requests []RequestCount `yaml:"requests"`
+	// Should holds expectations of level should.
+	Should *Expect `yaml:"should"`
+	// Note holds expectations of level note.
+	Note *Expect `yaml:"note"`
+	// Why explains these expectations in a failure. Absent means the scenario's about.
+	Why string `yaml:"why"`
+}
+
+// Count is a range of whole numbers. A plain number stands for exactly that.
+type Count struct {
+	// Min is the least.
+	Min int `yaml:"min"`
+	// Max is the most. Absent means no limit.
+	Max *int `yaml:"max"`
+}
+
+// Offer is an expectation about a tool in a request. A plain string stands for its tool.
+type Offer struct {
+	// Tool is the tool.
+	Tool ToolRef `yaml:"tool"`
+	// Step is the request. Absent means the last.
+	Step int `yaml:"step"`
+	// Not expects the tool to be absent.
+	Not bool `yaml:"not"`
+	// Keeps lists text that its description or schema still holds.
+	Keeps []string `yaml:"keeps"`
+}
+
+// Sight is an expectation about the text of a request: its system prompt and messages.
+type Sight struct {
+	// Text is what to look for.
+	Text string `yaml:"text"`
+	// Step is the request. Absent means the last.
+	Step int `yaml:"step"`
+	// Times is how often it occurs. Absent means at least once.
+	Times *Count `yaml:"times"`
+}
+
+// Telling is an expectation about the result that the model got for a call. The call must have one.
+type Telling struct {
+	// Step is the step that made the call. Absent means 1.
+	Step int `yaml:"step"`
+	// Call is the call's position in that answer. Absent means 1.
+	Call int `yaml:"call"`
+	// Error says whether the result is marked as a failure, by the API's flag or else in words.
+	Error *bool `yaml:"error"`
+	// Text lists what the result contains, in this order.
+	Text []string `yaml:"text"`
+	// NoText lists what the result does not contain.
+	NoText []string `yaml:"noText"`
+	// Image says whether an image reaches the model as an image.
+	Image *bool `yaml:"image"`
+	// Bytes is the length of the result's text.
+	Bytes *Count `yaml:"bytes"`
+}
+
+// RequestCount is an expectation about how often a server got a message.
+type RequestCount struct {
+	// Server is the server's name.
+	Server string `yaml:"server"`
+	// Method is a JSON-RPC method, GET, DELETE, SPAWN (a stdio process), or * for any traffic.
+	Method string `yaml:"method"`
+	// Times is how often. Absent means at least once.
+	Times *Count `yaml:"times"`
+}

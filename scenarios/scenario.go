@@ -1,0 +1,70 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Scenario is one check of an agent: the servers it meets, what the model says, and what must come of it.
+type Scenario struct {
+	// ID is the file's path without its extension.
+	ID string `yaml:"-"`
+	// File is where the scenario was read from; empty for a built-in or generated one.
+	File string `yaml:"-"`
+
+	// Version is the version of the format. Absent means 1.
+	Version int `yaml:"version"`
+	// About says the scenario's one point in a sentence.
+	About string `yaml:"about"`
+	// Needs lists the features that an agent must declare. The loader adds those that input and servers imply.
+	Needs []string `yaml:"needs"`
+	// Providers limits the scenario to these APIs. Empty means all.
+	Providers []string `yaml:"providers"`
+	// Servers are the MCP stubs, written as a map by name and kept in that order.
+	Servers []Server `yaml:"servers"`
+	// Prompt is the user's request.
+	Prompt string `yaml:"prompt"`
+	// Input holds further fields of the run input. In its strings, as in a call's arguments,
+	// ${NAME.url} and ${NAME.origin} stand for a server's address and ${model.origin} for the inference stub's.
+	// A null removes a field.
+	Input json.RawMessage `yaml:"input"`
+	// Window is the model's context window in tokens; a larger request is refused. Zero means no limit.
+	Window int `yaml:"window"`
+	// Model is the script: one entry for each step of the loop.
+	Model []Turn `yaml:"model"`
+	// Timeout is the least time limit that the scenario needs, from the agent's first request.
+	Timeout time.Duration `yaml:"timeout"`
+	// Expect is what must come of the run, beyond the rules and the golden.
+	Expect Expect `yaml:"expect"`
+	// Varies marks the lines of the behaviour golden in which right agents differ.
+	Varies []Variation `yaml:"varies"`
+}
+
+// Variation frees lines of the behaviour golden.
+type Variation struct {
+	// Lines are patterns for lines that may be absent, added or different; * matches any text.
+	Lines []string `yaml:"lines"`
+	// Level makes a difference in those lines a finding of this level: should or note. Empty means none.
+	Level string `yaml:"level"`
+	// Why says why more than one course can be defended.
+	Why string `yaml:"why"`
+}
+
+// ToolRef names a stub's tool as server/tool. The server's name ends at the first slash.
+type ToolRef string
+
+// StreamStyle chooses among the legal ways to write an event stream.
+type StreamStyle struct {
+	// LineEnd is lf (the default), crlf or cr.
+	LineEnd string `yaml:"lineEnd"`
+	// Comments puts keep-alive comment lines between events.
+	Comments bool `yaml:"comments"`
+	// NoSpace leaves out the space after a field's colon.
+	NoSpace bool `yaml:"noSpace"`
+	// Multiline spreads each event's JSON over several data lines.
+	Multiline bool `yaml:"multiline"`
+	// Split flushes at awkward places: utf8 inside each multi-byte character, lines inside each line ending, bytes every few bytes.
+	Split string `yaml:"split"`
+	// Pace is the pause between events.
+	Pace time.Duration `yaml:"pace"`
+}

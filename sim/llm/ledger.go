@@ -1,0 +1,4 @@
+package llm
+
+// Ledger is what a provider remembers of its own answers.
+type Ledger struct{}

@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+)
+
+// The limits of one run. They are far above what an agent at work needs.
+const (
+	// MaxRequestBytes is the largest request body, after decompression.
+	MaxRequestBytes = 64 << 20
+	// MaxExchanges is the most requests in one run.
+	MaxExchanges = 20_000
+)
+
+// Recorder builds a transcript as a run goes on. A nil Recorder records nothing.
+type Recorder struct {
+	start   time.Time
+	first   chan struct{}
+	overrun chan struct{}
+
+	mu        sync.Mutex
+	seq       int
+	exchanges []*Exchange
+	excess    string
+}
+
+// NewRecorder returns a recorder whose time starts now.
+func NewRecorder() *Recorder {
+	return &Recorder{start: time.Now(), first: make(chan struct{}), overrun: make(chan struct{})}
+}
+
+// First is closed when the first request comes.
+func (r *Recorder) First() <-chan struct{} { return r.first }
+
+// Overrun is closed when the run passes a limit; [Recorder.Excess] then says which.
+func (r *Recorder) Overrun() <-chan struct{} { return r.overrun }
+
+// Excess names the limit that the run passed, if any.
+func (r *Recorder) Excess() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.excess
+}
+
+func (r *Recorder) exceed(limit string) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.excess == "" {
+		r.excess = limit
+		close(r.overrun)
+	}
+}
+
+// Now returns a new moment, later than all before it.
+func (r *Recorder) Now() Moment {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tick()
+}
+
+func (r *Recorder) tick() Moment {
+	r.seq++
+	return Moment{Seq: r.seq, Time: time.Since(r.start)}
+}
+
+// Begin records a request that has arrived whole. It returns nil past [MaxExchanges].
+func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	if len(r.exchanges) >= MaxExchanges {
+		r.mu.Unlock()
+		r.exceed(fmt.Sprintf("more than %d requests", MaxExchanges))
+		return nil
+	}
+	defer r.mu.Unlock()
+	x := &Exchange{N: len(r.exchanges) + 1, Side: side, Peer: peer, Request: request, Began: r.tick(), Ending: Open}
+	r.exchanges = append(r.exchanges, x)
+	if x.N == 1 {
+		close(r.first)
+	}
+	return &Entry{recorder: r, exchange: x}
+}
+
+// Transcript returns a copy of the traffic so far, with an empty header.
+func (r *Recorder) Transcript() *Transcript {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := &Transcript{Exchanges: make([]*Exchange, len(r.exchanges))}
+	now := r.tick()
+	for i, x := range r.exchanges {
+		snapshot := *x
+		snapshot.Response.Chunks = slices.Clip(x.Response.Chunks)
+		if snapshot.Ending == Open {
+			snapshot.Ended = now
+		}
+		t.Exchanges[i] = &snapshot
+	}
+	return t
+}
+
+// Entry is an exchange that is being recorded. A nil Entry records nothing.
+type Entry struct {
+	recorder *Recorder
+	exchange *Exchange
+}
+
+// N returns the exchange's number.
+func (e *Entry) N() int {
+	if e == nil {
+		return 0
+	}
+	return e.exchange.N
+}
+
+func (e *Entry) update(change func(*Exchange)) {
+	if e == nil {
+		return
+	}
+	e.recorder.mu.Lock()
+	defer e.recorder.mu.Unlock()
+	change(e.exchange)
+}
+
+// Annotate changes the exchange's note, also after it has ended.
+func (e *Entry) Annotate(change func(*Note)) { e.update(func(x *Exchange) { change(&x.Note) }) }
+
+// SetParent says whose stream carries the answers to this exchange.
+func (e *Entry) SetParent(parent *Entry) { e.update(func(x *Exchange) { x.Parent = parent.N() }) }
+
+// Respond records the start of the answer.
+func (e *Entry) Respond(status int, header http.Header) {
+	e.update(func(x *Exchange) { x.Response.Status, x.Response.Header = status, header.Clone() })
+}
+
+// Write records a chunk of the answer. Call it before the bytes leave, so that
+// whatever the agent does about them comes later in the transcript.
+func (e *Entry) Write(data []byte) {
+	e.update(func(x *Exchange) {
+		x.Response.Chunks = append(x.Response.Chunks, Chunk{At: e.recorder.tick(), Data: NewBody(bytes.Clone(data))})
+	})
+}
+
+// End records how the exchange ended. Only the first call counts.
+func (e *Entry) End(how Ending) {
+	e.update(func(x *Exchange) {
+		if x.Ending == Open {
+			x.Ending, x.Ended = how, e.recorder.tick()
+		}
+	})
+}

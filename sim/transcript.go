@@ -1,0 +1,207 @@
+// Package sim is the world of a run: its network, and the [Transcript] of all that crosses it.
+//
+//	rec := sim.NewRecorder()
+//	server := &http.Server{Handler: rec.Handler(sim.MCP, "calc", stub)}
+//	// ... let the agent run ...
+//	transcript := rec.Transcript()
+//
+// Time is the time package's, so under testing/synctest a run on a [MemoryNetwork] has a fake clock.
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+// Transcript is everything that is known of one run. Rules are pure functions of it.
+type Transcript struct {
+	Header
+	// Exchanges are in the order in which they began.
+	Exchanges []*Exchange `json:"exchanges"`
+}
+
+// Header holds the facts of a run that are not traffic.
+type Header struct {
+	// Scenario is the scenario's id; empty for a recording.
+	Scenario string `json:"scenario,omitempty"`
+	Provider string `json:"provider,omitempty"`
+	// Input is the run input that the agent was given.
+	Input json.RawMessage `json:"input,omitempty"`
+	// Canaries are the fake secrets that the agent was given.
+	Canaries []Canary `json:"canaries,omitempty"`
+	// Exit is how the agent ended; nil if that was not seen.
+	Exit     *Exit    `json:"exit,omitempty"`
+	Captured Captured `json:"captured"`
+}
+
+// Captured says which evidence a transcript holds, so that a rule can tell "absent" from "not seen".
+type Captured struct {
+	Model bool `json:"model"`
+	MCP   bool `json:"mcp"`
+	// Start and End say that capture began before the agent did, and lasted until it was done.
+	Start bool `json:"start"`
+	End   bool `json:"end"`
+	// Timing says that moments are real, and not made up from the order of a file's entries.
+	Timing bool `json:"timing"`
+	// Scripted says that the kit's stubs answered, so that exchanges have notes, tools markers and results nonces.
+	Scripted bool `json:"scripted"`
+}
+
+// Canary is a fake secret, which only its owner may be sent.
+type Canary struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Side  Side   `json:"side"`
+	// Peer is the owner on the MCP side.
+	Peer string `json:"peer,omitempty"`
+}
+
+// Exit is how an agent's run ended.
+type Exit struct {
+	// Code is the exit code; -1 if a signal ended it.
+	Code int `json:"code"`
+	// Killed says why the kit ended the agent; empty if it ended by itself.
+	Killed string `json:"killed,omitempty"`
+	// Result is the agent's own account, a JSON object with "stop"; nil if it printed plain text.
+	Result json.RawMessage `json:"result,omitempty"`
+	// Answer is the result's text, or else its standard output.
+	Answer string `json:"answer,omitempty"`
+	// Stderr is the end of its standard error.
+	Stderr string `json:"stderr,omitempty"`
+	At     Moment `json:"at"`
+}
+
+// Side is which of the agent's two kinds of peer an exchange is with.
+type Side string
+
+// The sides.
+const (
+	Model Side = "model"
+	MCP   Side = "mcp"
+)
+
+// The methods of the exchanges that stand for a stdio server's traffic.
+const (
+	// MethodSpawn is the process: its response chunks are its stdout, and it ends when the process does.
+	// Its request has one "Env" header, NAME=value, for each variable that holds a canary.
+	MethodSpawn = "SPAWN"
+	// MethodStdin is one line that the agent wrote to the process.
+	MethodStdin = "STDIN"
+	// MethodSignal is a step of its shutdown; the body is "EOF", "SIGTERM" or "SIGINT".
+	MethodSignal = "SIGNAL"
+)
+
+// Exchange is one HTTP request and its answer, or one event of a stdio server.
+type Exchange struct {
+	// N is its position in the transcript, from 1.
+	N    int  `json:"n"`
+	Side Side `json:"side"`
+	// Peer is the MCP server's name.
+	Peer string `json:"peer,omitempty"`
+	// Parent is the N of the exchange whose stream carries the answers to this one:
+	// a stdio server's process, or the event stream of the HTTP+SSE transport.
+	Parent   int      `json:"parent,omitempty"`
+	Request  Request  `json:"request"`
+	Response Response `json:"response"`
+	Began    Moment   `json:"began"`
+	Ended    Moment   `json:"ended"`
+	Ending   Ending   `json:"ending"`
+	Note     Note     `json:"note,omitzero"`
+}
+
+// Request is what the agent sent.
+type Request struct {
+	Method string `json:"method"`
+	// URL is absolute.
+	URL    string      `json:"url,omitempty"`
+	Header http.Header `json:"header,omitempty"`
+	// Body is free of any content encoding.
+	Body Body `json:"body,omitzero"`
+}
+
+// Response is what the agent was sent.
+type Response struct {
+	// Status is 0 if no answer began.
+	Status int         `json:"status,omitempty"`
+	Header http.Header `json:"header,omitempty"`
+	// Chunks are the writes of the body, free of any content encoding.
+	Chunks []Chunk `json:"chunks,omitempty"`
+}
+
+// Bytes returns the whole body.
+func (r Response) Bytes() []byte {
+	if len(r.Chunks) == 1 {
+		return r.Chunks[0].Data.Bytes()
+	}
+	var all []byte
+	for _, c := range r.Chunks {
+		all = append(all, c.Data.Bytes()...)
+	}
+	return all
+}
+
+// Chunk is one write of a response.
+type Chunk struct {
+	At   Moment `json:"at"`
+	Data Body   `json:"data"`
+}
+
+// Moment is a point in a run.
+type Moment struct {
+	// Seq orders the moments of a run, from 1. Compare it, not Time, which a fake clock holds still.
+	Seq int `json:"seq"`
+	// Time is counted from the start of the run.
+	Time time.Duration `json:"ns"`
+}
+
+// Before reports whether m came first.
+func (m Moment) Before(other Moment) bool { return m.Seq < other.Seq }
+
+// Ending is how an exchange ended.
+type Ending string
+
+// The endings.
+const (
+	Complete  Ending = "complete"  // the answer was finished
+	Reset     Ending = "reset"     // the peer broke the connection
+	Abandoned Ending = "abandoned" // the agent hung up first
+	Open      Ending = "open"      // it was still going on when the run was judged
+)
+
+// Note is a stub's account of what it did with a request. It holds facts, not verdicts.
+type Note struct {
+	// Role is what the model stub took the request for.
+	Role Role `json:"role,omitempty"`
+	// Step is the place in the script, from 1. For a summary it is the step that comes next.
+	Step int `json:"step,omitempty"`
+	// Fault names the misbehaviour that the scenario asked for here, such as "status 429" or "reset".
+	Fault string `json:"fault,omitempty"`
+	// Miss says why the step could not be played as scripted, such as a tool that was not offered.
+	Miss string `json:"miss,omitempty"`
+	// Hidden says that the miss is the kit's: the tool is behind something that the stub cannot get past.
+	Hidden bool `json:"hidden,omitempty"`
+	// Calls are what the answer's tool calls aim at, in order.
+	Calls []Aim `json:"calls,omitempty"`
+	// Reachable lists, as server/tool, the tools that are not in the request but that the stub knows it can reach.
+	Reachable []string `json:"reachable,omitempty"`
+}
+
+// Aim is the target of a scripted call, whatever name or dispatcher carries it. It is zero for a call to no server.
+type Aim struct {
+	Server string `json:"server,omitempty"`
+	// Tool is the name that the server lists.
+	Tool string `json:"tool,omitempty"`
+	Args string `json:"args,omitempty"`
+}
+
+// Role is the part that an inference request plays in a run.
+type Role string
+
+// The roles.
+const (
+	RoleStep    Role = "step"    // an attempt at a step of the loop
+	RoleSummary Role = "summary" // a request for a compaction's summary
+	RoleReach   Role = "reach"   // answered with a call that uncovers a hidden tool
+	RoleSide    Role = "side"    // a title, a classifier, a token count
+)

@@ -1,0 +1,37 @@
+package llm
+
+import "strings"
+
+// Codecs returns the codec of every provider API.
+func Codecs() []Codec { return []Codec{anthropic{}, chat{}, responses{}} }
+
+// ForName returns the codec of that name, or nil.
+func ForName(name string) Codec {
+	for _, codec := range Codecs() {
+		if codec.Name() == name {
+			return codec
+		}
+	}
+	return nil
+}
+
+// ForPath returns the codec whose inference endpoint the URL path ends in, or nil.
+func ForPath(path string) Codec {
+	switch path = strings.TrimSuffix(path, "/"); {
+	case strings.HasSuffix(path, "/messages"):
+		return anthropic{}
+	case strings.HasSuffix(path, "/chat/completions"):
+		return chat{}
+	case strings.HasSuffix(path, "/responses"):
+		return responses{}
+	}
+	return nil
+}
+
+// Quirks returns every quirk.
+func Quirks() []Quirk {
+	return []Quirk{
+		Interleaved, SameIndex, OneChunk, LateID, LateName, RepeatedHead, RepeatedCall, EmptyChunks, UnknownEvents,
+		TinyDeltas, NoDone, NoUsage, NoItemIDs, NoDeltas, NestedError, FailedResponse, ThoughtSignature,
+	}
+}

@@ -1,0 +1,82 @@
+package llm
+
+import "strings"
+
+const (
+	bytesPerToken = 4
+	// imageTokens is about what Anthropic and OpenAI charge for a large image, whatever its encoded size.
+	imageTokens = 1500
+)
+
+// Text returns all the text of the system prompt and the messages, results and call arguments too, a block a line.
+func (r *Request) Text() string {
+	texts := appendTexts(nil, r.System)
+	for _, message := range r.Messages {
+		texts = appendTexts(texts, message.Blocks)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// AllText returns the block's text, a call's arguments, or the text of a result's blocks, a block a line.
+func (b Block) AllText() string { return strings.Join(appendTexts(nil, []Block{b}), "\n") }
+
+func appendTexts(texts []string, blocks []Block) []string {
+	for i := range blocks {
+		b := &blocks[i]
+		if b.Text != "" {
+			texts = append(texts, b.Text)
+		}
+		if b.Args != "" {
+			texts = append(texts, b.Args)
+		}
+		texts = appendTexts(texts, b.Content)
+	}
+	return texts
+}
+
+// Tokens estimates the size of the input: a token for four bytes, and a fixed cost for an image.
+func (r *Request) Tokens() int {
+	size := blocksSize(r.System)
+	for i := range r.Tools {
+		size += len(r.Tools[i].Name) + len(r.Tools[i].Description) + len(r.Tools[i].Schema)
+	}
+	for _, message := range r.Messages {
+		size += len(message.Role) + blocksSize(message.Blocks)
+	}
+	return (size + bytesPerToken - 1) / bytesPerToken
+}
+
+func blocksSize(blocks []Block) (size int) {
+	for i := range blocks {
+		b := &blocks[i]
+		size += len(b.Text) + len(b.Name) + len(b.Args) + blocksSize(b.Content)
+		if b.Kind == Image {
+			size += imageTokens * bytesPerToken
+		}
+	}
+	return size
+}
+
+// Calls returns the answer's calls in order, those that the provider runs itself too (see [Block.Via]).
+func (a *Answer) Calls() []Block {
+	var calls []Block
+	for _, b := range a.Blocks {
+		if b.Kind == Call {
+			calls = append(calls, b)
+		}
+	}
+	return calls
+}
+
+// Text returns the answer's text blocks, joined with nothing between them.
+func (a *Answer) Text() string { return joinKind(a.Blocks, Text) }
+
+func joinKind(blocks []Block, kind Kind) string {
+	var texts []string
+	for i := range blocks {
+		if blocks[i].Kind == kind {
+			texts = append(texts, blocks[i].Text)
+		}
+	}
+	return strings.Join(texts, "")
+}

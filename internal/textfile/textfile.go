@@ -1,0 +1,127 @@
+// Package textfile reads text as editors and shells save it: UTF-8 with or without a byte order mark,
+// or UTF-16, with any line ending. What it returns is UTF-8 with \n.
+//
+//	text, err := textfile.Read("agent.yaml", 1<<20)
+package textfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+)
+
+// ErrEmpty is the cause when a file holds nothing but white space.
+var ErrEmpty = errors.New("the file is empty")
+
+// Read reads and decodes a file of at most limit bytes. The file may be a pipe.
+func Read(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, failure(path, err)
+	}
+	defer file.Close()
+	return ReadFile(path, file, limit)
+}
+
+// ReadFile is [Read] for a file that is open, such as one of an [fs.FS].
+func ReadFile(name string, file fs.File, limit int64) ([]byte, error) {
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, failure(name, err)
+	case info.IsDir():
+		return nil, fmt.Errorf("%s: this is a folder, not a file", name)
+	case info.Size() > limit:
+		return nil, TooLarge(name, limit)
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	switch {
+	case err != nil:
+		return nil, failure(name, err)
+	case int64(len(data)) > limit:
+		return nil, TooLarge(name, limit)
+	}
+	return Decode(name, data)
+}
+
+// TooLarge is the error for a file of more than limit bytes.
+func TooLarge(name string, limit int64) error {
+	if limit > 0 && limit%(1<<20) == 0 {
+		return fmt.Errorf("%s: the file is larger than the limit of %d MiB", name, limit>>20)
+	}
+	return fmt.Errorf("%s: the file is larger than the limit of %d bytes", name, limit)
+}
+
+// Decode turns a file's bytes into UTF-8 with \n line endings. The result may share data's memory.
+func Decode(name string, data []byte) ([]byte, error) {
+	if wide, unit := wideEncoding(data); wide != nil {
+		if len(data)%unit != 0 {
+			return nil, fmt.Errorf("%s: the file is UTF-%d cut off inside a character, or is not text", name, unit*8)
+		}
+		var err error
+		if data, err = wide.NewDecoder().Bytes(data); err != nil {
+			return nil, failure(name, err)
+		}
+	}
+	data = bytes.TrimLeft(data, "\uFEFF")
+	if bytes.IndexByte(data, 0) >= 0 {
+		return nil, fmt.Errorf("%s: the file is binary, not text", name)
+	}
+	if bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	if !utf8.Valid(data) {
+		return nil, notUTF8(name, data)
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, failure(name, ErrEmpty)
+	}
+	return data, nil
+}
+
+// wideEncoding recognises UTF-16 and UTF-32 by the byte order mark, and UTF-16 also by two leading ASCII characters.
+func wideEncoding(data []byte) (wide encoding.Encoding, unit int) {
+	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	zeroAt := func(i int) bool {
+		return len(data) >= 4 && data[i] == 0 && data[i+2] == 0 && data[1-i] != 0 && data[3-i] != 0
+	}
+	switch {
+	case starts("\xff\xfe\x00\x00"), starts("\x00\x00\xfe\xff"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM), 4
+	case starts("\xff\xfe"), zeroAt(1):
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), 2
+	case starts("\xfe\xff"), zeroAt(0):
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), 2
+	}
+	return nil, 0
+}
+
+// notUTF8 names the first bad byte. A legacy code page cannot be told from another, so none is guessed.
+func notUTF8(name string, data []byte) error {
+	at := 0
+	for {
+		r, size := utf8.DecodeRune(data[at:])
+		if r == utf8.RuneError && size == 1 {
+			line := 1 + bytes.Count(data[:at], []byte("\n"))
+			return fmt.Errorf("%s:%d: byte 0x%02X is not UTF-8; save the file with the encoding UTF-8", name, line, data[at])
+		}
+		at += size
+	}
+}
+
+// failure puts the name first, and only once.
+func failure(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

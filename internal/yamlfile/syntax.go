@@ -1,0 +1,120 @@
+package yamlfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/mcpconform/mcpconform/internal/textfile"
+)
+
+// maxSearched is the largest file that is parsed again and again to find the line of an error.
+const maxSearched = 256 << 10
+
+var (
+	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	jsonEscape    = regexp.MustCompile(`\\[\\/]|(?i:\\ud[89ab]..\\ud[c-f]..)`)
+)
+
+// noBreakHint is for YAML that was copied from a web page.
+const noBreakHint = "indent with plain spaces, not no-break spaces"
+
+// slips explains the parser's errors. The first whose two patterns match the problem and its line applies.
+var slips = []struct{ problem, line, hint string }{
+	{``, `^(<{7}|={7}|>{7})`, "this is the marker of a merge conflict"},
+	{``, "^```", "remove the Markdown fence"},
+	{``, `^[ -]*\t`, "indent with spaces, not tabs"},
+	{``, `^ *\x{A0}`, noBreakHint},
+	{`escape|hexdecimal`, ``, `inside "double quotes" a backslash starts an escape; use 'single quotes'`},
+	{`expected ','`, `[^"']\$\{`, "inside { } or [ ], put quotes around text that holds ${...}"},
+	{`expected ','|node content`, ``, "close the bracket, and inside { } or [ ] put quotes around text that holds any of , ? [ ] { }"},
+	{`end of stream|document indicator`, ``, "a quote is not closed"},
+	{`mapping values`, `: .*:( |$)`, `put quotes around text that holds ": "`},
+	{`mapping values`, ``, "check the indentation, and that the line before has a colon and a space after its key"},
+	{`expected ':'`, ``, "put a colon and a space after the key"},
+	{`unknown anchor|alphabetic or numeric`, ``, "an alias needs an &anchor before it; put quotes around text that starts with * or &"},
+	{`cannot start any token`, ``, "put quotes around text that starts with @, % or `"},
+	{`expected key|'-' indicator`, `: +["'\[{].*["'\]}] *[^ ,\]}]`, "put quotes around the whole text"},
+	{`expected key|'-' indicator|sequence entries|document start`, ``, "check the indentation"},
+}
+
+// parse returns the root of the file's one document.
+func (d *decoder) parse(text []byte) (*yaml.Node, error) {
+	if separatorCount(text) > MaxValues {
+		return nil, fmt.Errorf("%s: the file passes the limit of %d values or lines", d.file, MaxValues)
+	}
+	if json.Valid(text) {
+		text = jsonEscape.ReplaceAllFunc(text, yamlEscape)
+	}
+	roots, err := documents(text)
+	switch {
+	case err != nil:
+		return nil, d.explain(text, err)
+	case len(roots) == 0:
+		return nil, fmt.Errorf("%s: %w but for comments", d.file, textfile.ErrEmpty)
+	case len(roots) > 1:
+		return nil, d.errorf(roots[1].Line, "a second YAML document starts here; a file holds only one")
+	}
+	return roots[0], nil
+}
+
+// yamlEscape rewrites the two escapes of JSON that the parser lacks: \/ and surrogate pairs.
+func yamlEscape(escape []byte) []byte {
+	var text string
+	if escape[1] == '\\' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, escape), &text) != nil {
+		return escape
+	}
+	return []byte(text)
+}
+
+// documents returns the roots of the first two documents that hold anything.
+func documents(text []byte) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	for parser := yaml.NewDecoder(bytes.NewReader(text)); len(roots) < 2; {
+		var document yaml.Node
+		if err := parser.Decode(&document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(document.Content) > 0 && !isNull(document.Content[0]) {
+			roots = append(roots, document.Content[0])
+		}
+	}
+	return roots, nil
+}
+
+// explain finds the line of a syntax error and its likely cause.
+func (d *decoder) explain(text []byte, failure error) error {
+	parts := parserMessage.FindStringSubmatch(failure.Error())
+	line, _ := strconv.Atoi(parts[1])
+	problem := parts[2]
+	if strings.Contains(problem, "exceeded max depth") {
+		return d.tooDeep(max(line, 1))
+	}
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	if len(text) <= maxSearched {
+		// The parser names the line on which the enclosing block starts, or none.
+		// The fault is on the last line of the shortest start of the file that fails in the same way.
+		line = 1 + sort.Search(len(lines), func(last int) bool {
+			_, err := documents(bytes.Join(lines[:last+1], nil))
+			return err != nil && err.Error() == failure.Error()
+		})
+	}
+	line = min(max(line, 1), len(lines))
+	source := bytes.TrimSuffix(lines[line-1], []byte("\n"))
+	for _, slip := range slips {
+		if regexp.MustCompile(slip.problem).MatchString(problem) && regexp.MustCompile(slip.line).Match(source) {
+			return d.errorf(line, "not valid YAML (%s); %s", problem, slip.hint)
+		}
+	}
+	return d.errorf(line, "not valid YAML (%s)", problem)
+}

@@ -1,0 +1,168 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/reference"
+)
+
+type agentFlags struct {
+	input            reference.Input
+	servers, headers []string
+	events           string
+	json, verbose    bool
+}
+
+func newAgentCommand() *cobra.Command {
+	var flags agentFlags
+	cmd := &cobra.Command{
+		Use:   "agent [PROMPT...]",
+		Short: "Run the reference agent",
+		Long: `Run the reference agent.
+
+With a prompt, it takes its settings from flags and prints the answer. Without one, it reads
+the run input, a JSON object, from stdin and prints the result as one line of JSON.
+The key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY.`,
+		Example: `  mcpconform agent --mcp docs=https://mcp.example.com/mcp "What changed this week?"
+  mcpconform agent --mcp "fs=npx -y @modelcontextprotocol/server-filesystem ." "Sum up README.md"
+  echo '{"prompt": "Hello"}' | mcpconform agent`,
+		RunE: func(cmd *cobra.Command, words []string) error { return flags.run(cmd, words) },
+	}
+	set := cmd.Flags()
+	set.StringArrayVar(&flags.servers, "mcp", nil, "a server, as `NAME=URL`, NAME=sse+URL or \"NAME=COMMAND ARG...\" (repeatable)")
+	set.StringArrayVar(&flags.headers, "header", nil, "a header for one server, as `NAME=Header:value` (repeatable)")
+	set.StringArrayVar(&flags.input.DynamicMCP, "dynamic-mcp", nil, "let the model connect servers under a URL `PREFIX`, or \"url\" for any (repeatable)")
+	set.StringVar(&flags.input.Provider, "provider", "", "anthropic (the default), openai or openai-responses")
+	set.StringVar(&flags.input.Model, "model", "", "the model; required for OpenAI")
+	set.StringVar(&flags.input.Endpoint, "endpoint", "", "the provider's base `URL`")
+	set.StringVar(&flags.input.System, "system", "", "the system prompt")
+	set.IntVar(&flags.input.MaxSteps, "max-steps", 0, "the most requests to the model (default 20)")
+	set.IntVar(&flags.input.MaxTokens, "max-tokens", 0, "the most tokens in one answer")
+	set.IntVar(&flags.input.ContextWindow, "context-window", 0, "the model's window in tokens (default 200000)")
+	set.BoolVar(&flags.input.Stream, "stream", false, "ask the provider for streamed answers")
+	set.BoolVar(&flags.json, "json", false, "print the whole result as JSON")
+	set.BoolVar(&flags.verbose, "verbose", false, "show what stdio servers write to stderr")
+	set.StringVar(&flags.events, "events", "", "write each effect to `FILE` as a line of JSON")
+	return cmd
+}
+
+func (f *agentFlags) run(cmd *cobra.Command, words []string) error {
+	var events io.Writer
+	settings := cmd.Flags().NFlag()
+	if cmd.Flags().Changed("events") {
+		settings--
+	}
+	if len(words) == 0 && settings > 0 {
+		return errors.New("these flags need a prompt; without one, the run input on stdin holds the settings")
+	}
+	if f.events != "" {
+		file, err := os.OpenFile(f.events, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
+			return fmt.Errorf("--events: %w", err)
+		}
+		defer file.Close()
+		events = file
+	}
+	if len(words) > 0 {
+		return f.ask(cmd, strings.Join(words, " "), events)
+	}
+	process := reference.Process{
+		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(), Environ: os.Environ(), Events: events,
+	}
+	if code := reference.Main(cmd.Context(), process); code != 0 {
+		return exitStatus(code)
+	}
+	return nil
+}
+
+func (f *agentFlags) ask(cmd *cobra.Command, prompt string, events io.Writer) (err error) {
+	f.input.Prompt = prompt
+	if f.input.MCP, err = parseAgentServers(f.servers, f.headers); err != nil {
+		return err
+	}
+	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
+	logging := &slog.HandlerOptions{}
+	if f.verbose {
+		logging.Level = slog.LevelDebug
+	}
+	host := reference.Host{Environ: os.Environ(), Events: events, Logger: slog.New(slog.NewTextHandler(stderr, logging))}
+	result, err := host.Run(cmd.Context(), f.input)
+	if err != nil {
+		return err
+	}
+
+	if f.json {
+		err = json.NewEncoder(stdout).Encode(result)
+	} else {
+		printAgentAnswer(stdout, stderr, result)
+	}
+	if err == nil && result.Error != "" {
+		return exitStatus(exitFailed)
+	}
+	return err
+}
+
+func printAgentAnswer(stdout, stderr io.Writer, result reference.Result) {
+	for _, server := range result.Servers {
+		if server.Error != "" {
+			fmt.Fprintf(stderr, "server %s: %s\n", server.Name, withoutControls(server.Error))
+		}
+	}
+	if result.Text != "" {
+		fmt.Fprintln(stdout, withoutControls(result.Text))
+	}
+	if result.Error != "" {
+		fmt.Fprintln(stderr, withoutControls(result.Error))
+	} else if result.Stop != "end_turn" {
+		fmt.Fprintln(stderr, "stopped:", result.Stop)
+	}
+}
+
+// withoutControls keeps a model's or a server's text from steering the terminal.
+func withoutControls(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func parseAgentServers(specs, headers []string) ([]reference.Server, error) {
+	servers := []reference.Server{}
+	for _, spec := range specs {
+		name, target, _ := strings.Cut(spec, "=")
+		words := strings.Fields(target)
+		if len(words) == 0 {
+			return nil, fmt.Errorf("--mcp %q: want NAME=URL or NAME=COMMAND", spec)
+		}
+		server := reference.Server{Name: name}
+		if url, isSSE := strings.CutPrefix(target, "sse+"); !strings.Contains(words[0], "://") {
+			server.Command, server.Args = words[0], words[1:]
+		} else if server.URL, server.Headers = url, map[string]string{}; isSSE {
+			server.Transport = "sse"
+		}
+		servers = append(servers, server)
+	}
+	for _, spec := range headers {
+		name, header, _ := strings.Cut(spec, "=")
+		key, value, ok := strings.Cut(header, ":")
+		i := slices.IndexFunc(servers, func(s reference.Server) bool { return s.Name == name && s.URL != "" })
+		if !ok || i < 0 {
+			// The flag is not quoted, because it may hold a token.
+			return nil, errors.New("--header: want NAME=Header:value, where NAME is an --mcp server with a URL")
+		}
+		servers[i].Headers[strings.TrimSpace(key)] = strings.TrimSpace(value)
+	}
+	return servers, nil
+}

@@ -1,0 +1,105 @@
+package reference
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcpconform/reference/internal/input"
+)
+
+// Host is all that a run may reach. The zero Host uses the network and has no key. One Host can
+// serve many runs at once.
+type Host struct {
+	// Environ is the environment, as KEY=value: base URLs, API keys, and PATH for stdio servers.
+	Environ []string
+	// Transport carries all HTTP. Nil is the network.
+	Transport http.RoundTripper
+
+	// Allow maps each origin that may be reached (or "webrtc://*") to the headers that the host adds
+	// there, API keys among them. Nil allows the endpoint, with the key from Environ, and what the
+	// input's MCP and DynamicMCP name.
+	Allow map[string]http.Header
+	// Hooks are the in-process servers, by hook.
+	Hooks map[string]Hook
+	// Fetchers carry HTTP for other schemes, by scheme: "webrtc:".
+	Fetchers map[string]http.RoundTripper
+	Budget   Budget
+
+	// Roots are file URIs that servers may ask for. Nil does not declare the capability.
+	Roots []string
+	// Sampling and Elicitation serve those requests of servers. Nil does not declare the capability.
+	Sampling, Elicitation Handler
+	// Progress gets the params of each progress notification. Nil asks for none.
+	Progress func(server string, params json.RawMessage)
+
+	// Events gets each effect of the core as a line of JSON. Nil is none.
+	Events io.Writer
+	// Logger gets the details of failures as warnings, and stdio servers' stderr at debug level. Nil is none.
+	Logger *slog.Logger
+}
+
+// Hook is an MCP server that is a function.
+type Hook struct {
+	// Handler names it in [Result.Graph].
+	Handler string
+	// Handle takes one JSON-RPC message and returns the reply, or nil for a notification. It may be
+	// called from several goroutines, and must return when ctx ends.
+	Handle func(ctx context.Context, message json.RawMessage) (json.RawMessage, error)
+}
+
+// Handler takes the params of a server's request and returns its result, both as MCP defines them.
+// It must return when ctx ends.
+type Handler func(ctx context.Context, server string, params json.RawMessage) (json.RawMessage, error)
+
+// Budget stops a run that goes past it. In each field zero is no limit, and less allows nothing.
+type Budget struct {
+	Calls  int // inference requests, connections and tool calls
+	Events int // all effects
+	Wall   time.Duration
+}
+
+// Run runs the agent to its end, and closes every session that it opened. The error is for bad
+// input alone: a run that fails or is interrupted has a result, whose Stop is "error".
+func (h Host) Run(ctx context.Context, in Input) (Result, error) {
+	data, err := json.Marshal(in)
+	if err != nil {
+		return Result{}, fmt.Errorf("input: %w", err)
+	}
+	return h.runJSON(ctx, data)
+}
+
+func (h Host) runJSON(ctx context.Context, data []byte) (Result, error) {
+	in, err := input.Parse(data)
+	if err != nil {
+		return Result{}, err
+	}
+	if h.Logger == nil {
+		h.Logger = slog.New(slog.DiscardHandler)
+	}
+	if h.Transport == nil {
+		network := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8}
+		defer network.CloseIdleConnections()
+		h.Transport = network
+	}
+	r, err := newRun(h, in)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.loop(ctx), nil
+}
+
+// getenv lets a later entry win, as a process's environment does.
+func (h Host) getenv(name string) (value string) {
+	for _, entry := range h.Environ {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}

@@ -1,0 +1,109 @@
+package core
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/reference/internal/input"
+	"github.com/mcpconform/mcpconform/reference/internal/provider"
+	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+)
+
+// slot holds a call's place in its turn, so that results go back in call order.
+type slot struct {
+	provider.Result
+	waiting  bool
+	connects *Server // set by an mcp_connect that passed its checks
+}
+
+func (s *slot) fail(text string) { s.Text, s.IsError, s.waiting = text, true, false }
+
+func (a *Agent) addSlot(call provider.Call) *slot {
+	s := &slot{Result: provider.Result{CallID: call.ID}}
+	a.turn = append(a.turn, s)
+	return s
+}
+
+func (a *Agent) startTurn(calls []provider.Call) {
+	for _, call := range calls {
+		a.startCall(call, a.addSlot(call))
+	}
+}
+
+func (a *Agent) refuseCalls(calls []provider.Call, reason string) {
+	for _, call := range calls {
+		a.addSlot(call).fail("not run: " + reason)
+	}
+	a.endTurn()
+}
+
+func (a *Agent) startCall(call provider.Call, slot *slot) {
+	if strings.TrimSpace(call.Arguments) == "" {
+		call.Arguments = "{}"
+	}
+	arguments := rawjson.ParseObject([]byte(call.Arguments))
+	index := slices.IndexFunc(a.offered, func(o offer) bool { return o.Name == call.Name })
+	switch {
+	case index < 0:
+		slot.fail("unknown tool " + call.Name)
+		return
+	case arguments == nil:
+		slot.fail("invalid arguments: not a JSON object")
+		return
+	case a.config.MaxToolCalls != input.Unlimited && a.callsSent >= a.config.MaxToolCalls:
+		slot.fail("not run: the tool call cap was reached")
+		return
+	}
+
+	a.callsSent++
+	switch tool := a.offered[index]; tool.Name {
+	case connectTool:
+		a.callConnect(arguments, slot)
+	case disconnectTool:
+		a.callDisconnect(arguments, slot)
+	default:
+		slot.waiting = true
+		a.emit(Call{
+			ID: call.ID, Server: tool.server.Name, Tool: tool.ownName,
+			Arguments: json.RawMessage(call.Arguments), TimeoutMs: a.deadlineMs(arguments),
+		})
+	}
+}
+
+// deadlineMs gives a tool that is asked to wait the time to do so.
+func (a *Agent) deadlineMs(arguments rawjson.Object) int {
+	wait := max(arguments.Number("waitMs"), arguments.Number("timeoutMs"), 0)
+	return a.config.RequestTimeoutMs + int(min(wait, float64(a.config.MaxWaitMs)))
+}
+
+func (a *Agent) returned(event Returned) {
+	slot := a.turn[slices.IndexFunc(a.turn, func(s *slot) bool { return s.CallID == event.ID })]
+	if event.Error != "" {
+		slot.fail(event.Error)
+		return
+	}
+	slot.Result, slot.waiting = renderResult(event.ID, rawjson.ParseObject(event.Result), a.api.TakesImages()), false
+}
+
+func (a *Agent) isCalling() bool {
+	return slices.ContainsFunc(a.turn, func(s *slot) bool { return s.waiting })
+}
+
+// endTurn lets the turn's changes to the servers take hold, and appends its results. Each result
+// is an effect of its own, so that no effect is larger than one result.
+func (a *Agent) endTurn() {
+	a.removeServers()
+	for i, slot := range a.turn {
+		if slot.connects != nil {
+			a.reportConnect(slot)
+		}
+		slot.Text = cut(slot.Text, a.config.ContextWindow*3)
+		join := i > 0 && a.api.JoinsUserTurns()
+		a.append(a.api.ResultMessage(slot.Result), join)
+		if !join {
+			a.window.roundMessages++
+		}
+	}
+	a.turn = nil
+}

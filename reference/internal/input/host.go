@@ -1,0 +1,66 @@
+package input
+
+import (
+	"maps"
+	"slices"
+)
+
+// Host is the input's host field: what a Go caller passes as values, given by URL.
+type Host struct {
+	Allow    map[string]Grant // nil: the default list
+	Hooks    map[string]HookRoute
+	Fetchers map[string]string
+	Budget   Budget
+}
+
+// Grant allows one origin.
+type Grant struct {
+	Headers map[string]string `json:"headers"`
+}
+
+// HookRoute says where a hook's messages go.
+type HookRoute struct {
+	Handler string `json:"handler"`
+	URL     string `json:"url"`
+}
+
+// Budget bounds a run. A field is [Unlimited] unless it was given.
+type Budget struct{ Calls, Events, WallMs int }
+
+func (r *reader) host() Host {
+	fields := &reader{fields: r.object("host")}
+	var host Host
+	r.require(fields.decode("allow", &host.Allow), "host.allow must map origins to {headers?}")
+	for _, origin := range slices.Sorted(maps.Keys(host.Allow)) {
+		u := ParseURL(origin)
+		r.require(u != nil && (u.Path == "" || u.Path == "/"), "host.allow: %s is not an origin", origin)
+	}
+
+	ok := fields.decode("hooks", &host.Hooks)
+	for _, route := range host.Hooks {
+		ok = ok && isHTTPURL(route.URL)
+	}
+	r.require(ok, "host.hooks must map hooks to {handler, url}")
+
+	ok = fields.decode("fetchers", &host.Fetchers)
+	for _, target := range host.Fetchers {
+		ok = ok && isHTTPURL(target)
+	}
+	r.require(ok, "host.fetchers must map schemes to URLs")
+
+	fields.prefix = "host."
+	budget := &reader{fields: fields.object("budget"), prefix: "host.budget."}
+	host.Budget = Budget{
+		Calls:  budget.whole("calls", Unlimited, 0, 1_000_000_000),
+		Events: budget.whole("events", Unlimited, 0, 1_000_000_000),
+		WallMs: budget.whole("wallMs", Unlimited, 0, 1_000_000_000),
+	}
+	r.keep(fields.err)
+	r.keep(budget.err)
+	return host
+}
+
+func isHTTPURL(text string) bool {
+	u := ParseURL(text)
+	return u != nil && IsHTTP(u)
+}

@@ -1,0 +1,88 @@
+package mcpclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/mcpconform/mcpconform/reference/internal/fetch"
+	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+)
+
+// wording is an error in the words that the model reads, which are the same on every platform.
+type wording string
+
+func (w wording) Error() string { return string(w) }
+
+const (
+	errBroken  = wording("connection failed")
+	errLost    = wording("connection failed; the call may have run")
+	errInvalid = wording("invalid answer")
+)
+
+// statusError is an HTTP answer that is not 2xx.
+type statusError struct {
+	status      int
+	rpc         *jsonrpc.Error // from the body, if it had one
+	sessionGone bool
+}
+
+func (e *statusError) Error() string { return fmt.Sprintf("HTTP %d", e.status) }
+
+func (e *statusError) Unwrap() error {
+	if e.rpc == nil {
+		return nil
+	}
+	return e.rpc
+}
+
+// readStatusError consumes the response.
+func readStatusError(response *http.Response) *statusError {
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body) // the status is enough if the body is cut
+	failure := &statusError{status: response.StatusCode}
+	if reported := rawjson.ParseObject(body).Object("error"); reported.Has("code") && reported.Has("message") {
+		failure.rpc = &jsonrpc.Error{Code: int64(reported.Number("code")), Message: reported.String("message"), Data: reported["data"]}
+	}
+	return failure
+}
+
+func isSessionGone(err error) bool {
+	status, ok := errors.AsType[*statusError](err)
+	return ok && status.sessionGone
+}
+
+// cause picks out of a transport's error the part that the agent words, or returns errBroken.
+// go-sdk wraps them in JSON-RPC errors of its own making, which must not pass for the server's.
+func cause(err error) error {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status
+	}
+	if refusal, ok := errors.AsType[fetch.Refusal](err); ok {
+		return refusal
+	}
+	if worded, ok := errors.AsType[wording](err); ok {
+		return worded
+	}
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return wording(fmt.Sprintf("the answer is over %d MiB", fetch.MaxBodyBytes>>20))
+	}
+	return errBroken
+}
+
+// Describe words an error of this package's for the model and the result.
+func Describe(err error) string {
+	if rpc, ok := errors.AsType[*jsonrpc.Error](err); ok {
+		return fmt.Sprintf("%s (%d)", rpc.Message, rpc.Code)
+	}
+	return err.Error()
+}
+
+func withDeadline(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, wording(fmt.Sprintf("timed out after %d ms", timeout.Milliseconds())))
+}

@@ -1,0 +1,107 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+)
+
+// chat is OpenAI's Chat Completions API.
+type chat struct{}
+
+// reasoningField matches the fields in which compatible providers carry reasoning that they want back.
+var reasoningField = regexp.MustCompile(`reasoning|thinking|signature|^extra_content$`)
+
+func (chat) JoinsUserTurns() bool { return false }
+func (chat) TakesImages() bool    { return false }
+
+func (chat) Encode(request Request, messages []Message) Wire {
+	if request.System != "" {
+		system := rawjson.Marshal(fields{"role": "system", "content": request.System})
+		messages = slices.Concat([]Message{system}, messages)
+	}
+	body := fields{"model": request.Model, "messages": messages}
+	setUnlessZero(body, "max_completion_tokens", request.MaxTokens)
+	var tools []fields
+	for _, tool := range request.Tools {
+		tools = append(tools, fields{"type": "function", "function": openAIFunction(tool)})
+		body["tools"] = tools
+	}
+	if request.ForbidCalls {
+		body["tool_choice"] = "none"
+	}
+	if request.Stream {
+		body["stream"], body["stream_options"] = true, fields{"include_usage": true}
+	}
+	return Wire{Path: "/chat/completions", Body: rawjson.Marshal(body)}
+}
+
+func (chat) ResultMessage(result Result) Message {
+	return rawjson.Marshal(fields{"role": "tool", "tool_call_id": result.CallID, "content": openAIResultText(result)})
+}
+
+func (chat) decode(body object, ids idSet) (Answer, error) {
+	choices := body.Objects("choices")
+	if len(choices) == 0 || choices[0].Object("message") == nil {
+		return Answer{}, invalidAnswer()
+	}
+	message := choices[0].Object("message")
+	answer := newAnswer(choices[0].String("finish_reason"), body.Object("usage"), "prompt_tokens", "completion_tokens")
+	content := message.String("content")
+	for _, part := range message.Objects("content") {
+		content += part.String("text")
+	}
+	answer.Text = cmp.Or(content, message.String("refusal"))
+	if message.String("refusal") != "" {
+		answer.Stop = Refusal
+	}
+
+	turn := fields{"role": "assistant", "content": content}
+	for key, value := range message {
+		if reasoningField.MatchString(key) && message.Has(key) {
+			turn[key] = value
+		}
+	}
+	calls := callList{ids: ids}
+	var kept []object
+	for _, call := range message.Objects("tool_calls") {
+		function := object{}
+		overlay(function, call.Object("function"))
+		id, ok := calls.add(Call{call.String("id"), function.String("name"), takeArguments(function)})
+		if !ok {
+			continue
+		}
+		delete(call, "index")
+		call.Set("id", id)
+		call.Set("type", "function")
+		call.Set("function", function)
+		kept = append(kept, call)
+		turn["tool_calls"] = kept
+	}
+	answer.Calls = calls.calls
+	if len(kept) > 0 || !isBlank(content) {
+		answer.Turn = []Message{rawjson.Marshal(turn)}
+	}
+	return answer, nil
+}
+
+func (chat) callIDs(message object) []string {
+	var ids []string
+	for _, call := range message.Objects("tool_calls") {
+		ids = append(ids, call.String("id"))
+	}
+	return ids
+}
+
+// withoutThinking keeps the reasoning fields: providers that send them refuse a call without them.
+func (chat) withoutThinking(turn []Message) []Message { return turn }
+
+func (chat) mapResults(raw Message, rewrite func(json.RawMessage) json.RawMessage) Message {
+	if message := rawjson.ParseObject(raw); message.String("role") == "tool" {
+		return rewriteField(message, "content", rewrite)
+	}
+	return raw
+}

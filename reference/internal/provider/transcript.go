@@ -1,0 +1,89 @@
+package provider
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+)
+
+// Transcript is the conversation so far. The host holds it; the core only says how it changes.
+type Transcript struct {
+	api      API
+	messages []Message
+	ids      idSet
+}
+
+// NewTranscript starts from the messages of earlier runs.
+func NewTranscript(api API, history []Message) *Transcript {
+	t := &Transcript{api: api, messages: append([]Message{}, history...), ids: idSet{}}
+	for _, message := range history {
+		for _, id := range api.callIDs(rawjson.ParseObject(message)) {
+			t.ids[id] = true
+		}
+	}
+	return t
+}
+
+func (t *Transcript) Messages() []Message { return t.messages }
+
+// Decode reads an answer to this transcript, and gives its calls ids that are new to it.
+func (t *Transcript) Decode(body []byte) (Answer, error) {
+	answer := rawjson.ParseObject(body)
+	if answer.Has("error") {
+		return Answer{}, errorIn(answer)
+	}
+	return t.api.decode(answer, t.ids)
+}
+
+// Append adds a message. With join, a user message's content goes into the user message before it.
+func (t *Transcript) Append(message Message, join bool) {
+	if last := len(t.messages) - 1; join && last >= 0 {
+		if previous := rawjson.ParseObject(t.messages[last]); previous.String("role") == "user" {
+			previous.Set("content", append(contentBlocks(previous), contentBlocks(rawjson.ParseObject(message))...))
+			t.messages[last] = rawjson.Marshal(previous)
+			return
+		}
+	}
+	t.messages = append(t.messages, message)
+}
+
+// Restart replaces the transcript by head and its last keep messages, less their thinking.
+func (t *Transcript) Restart(head []Message, keep int) {
+	t.messages = slices.Concat(head, t.api.withoutThinking(t.messages[len(t.messages)-keep:]))
+}
+
+// Draft returns a copy to change for one request.
+func (t *Transcript) Draft() *Transcript {
+	return &Transcript{api: t.api, messages: slices.Clone(t.messages), ids: t.ids}
+}
+
+const dropped = `"[dropped]"`
+
+// ResultBytes is the size of the tool results that [Transcript.DropResults] can still drop.
+func (t *Transcript) ResultBytes() int {
+	total := 0
+	for _, message := range t.messages {
+		t.api.mapResults(message, func(content json.RawMessage) json.RawMessage {
+			if string(content) != dropped {
+				total += len(content)
+			}
+			return content
+		})
+	}
+	return total
+}
+
+// DropResults replaces the oldest tool results until at least half of their bytes are gone.
+func (t *Transcript) DropResults() {
+	remaining := (t.ResultBytes() + 1) / 2
+	for i, message := range t.messages {
+		t.messages[i] = t.api.mapResults(message, func(content json.RawMessage) json.RawMessage {
+			if remaining <= 0 || string(content) == dropped {
+				return content
+			}
+			remaining -= len(content)
+			return json.RawMessage(dropped)
+		})
+	}
+}

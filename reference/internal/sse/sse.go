@@ -1,0 +1,95 @@
+// Package sse reads server-sent events, as the HTML standard defines them.
+//
+//	events := sse.NewReader(response.Body)
+//	event, err := events.Next()
+package sse
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"math"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// ContentType is the media type of an event stream.
+const ContentType = "text/event-stream"
+
+// IsStream reports whether the headers announce an event stream.
+func IsStream(header http.Header) bool {
+	mediaType, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	return mediaType == ContentType
+}
+
+// Event is one event. Its data may be empty: a server sends such events for their id.
+type Event struct {
+	Name, ID string
+	RetryMs  int
+	Data     []byte
+}
+
+// Reader yields the events of one stream. The caller limits the stream's size.
+type Reader struct {
+	lines   *bufio.Scanner
+	afterCR bool
+	scanned int // bytes of the unfinished line that hold no line end
+}
+
+func NewReader(stream io.Reader) *Reader {
+	r := &Reader{lines: bufio.NewScanner(stream)}
+	r.lines.Buffer(nil, math.MaxInt)
+	r.lines.Split(r.splitLine)
+	return r
+}
+
+// Next returns io.EOF at a clean end. An event that the end cuts short is dropped.
+func (r *Reader) Next() (Event, error) {
+	var event Event
+	var data [][]byte
+	for started := false; r.lines.Scan(); {
+		line := bytes.TrimPrefix(r.lines.Bytes(), []byte("\ufeff"))
+		if len(line) == 0 && started {
+			event.Data = bytes.Join(data, []byte("\n"))
+			return event, nil
+		}
+		name, value, _ := strings.Cut(string(line), ":")
+		value = strings.TrimPrefix(value, " ")
+		switch name {
+		case "event":
+			event.Name = value
+		case "id":
+			event.ID = value
+		case "retry":
+			event.RetryMs, _ = strconv.Atoi(value)
+		case "data":
+			data = append(data, []byte(value))
+		default:
+			continue
+		}
+		started = true
+	}
+	if err := r.lines.Err(); err != nil {
+		return Event{}, err
+	}
+	return Event{}, io.EOF
+}
+
+// splitLine ends a line at LF, CRLF or CR. It never waits to see whether an LF follows a CR.
+func (r *Reader) splitLine(data []byte, _ bool) (advance int, line []byte, err error) {
+	start := 0
+	if r.afterCR && bytes.HasPrefix(data, []byte("\n")) {
+		start = 1
+	}
+	from := max(start, r.scanned)
+	end := bytes.IndexAny(data[from:], "\r\n")
+	if end < 0 {
+		r.scanned = len(data)
+		return 0, nil, nil
+	}
+	end += from
+	r.scanned, r.afterCR = 0, data[end] == '\r'
+	return end + 1, data[start:end], nil
+}

@@ -1,0 +1,68 @@
+// Package golden projects a run onto a few readable lines, and compares those with the lines on file.
+//
+//	seen := golden.Project(golden.Behaviour, view.Of(transcript))
+//	want, found, err := golden.Builtin().Find(golden.Behaviour, "basics/two-turns", "anthropic")
+//	difference := golden.Compare(want, seen, nil)
+//
+// A golden file is text. Its first line is "mcpconform golden 1" and its level. At level behaviour each
+// further line is one fact that holds for every right agent, whatever its API:
+//
+//	step 1 offers calc/add                  the tool is on offer from this step on
+//	step 1 runs calc/add {"a":2,"b":3}      a server took this call
+//	step 1 returns calc/add "5"             the model was given that call's answer
+//	step 2 withdraws calc/add               the tool is no longer on offer
+//	step 2 is answered                      the model's answer was sent whole
+//	outcome end_turn                        how the run ended
+package golden
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/sim/view"
+)
+
+// Level is how much of a run a golden holds.
+type Level string
+
+// The levels.
+const (
+	Behaviour Level = "behaviour"
+)
+
+const (
+	magic   = "mcpconform golden"
+	version = 1
+)
+
+// Golden is the lines of a projection.
+type Golden struct {
+	Level Level
+	Lines []string
+}
+
+// Project returns the lines of a run at a level.
+func Project(level Level, run *view.Run) Golden {
+	return Golden{Level: level, Lines: behaviourLines(run)}
+}
+
+// Encode returns the content of the golden's file.
+func (g Golden) Encode() []byte {
+	return fmt.Appendf(nil, "%s %d %s\n%s\n", magic, version, g.Level, strings.Join(g.Lines, "\n"))
+}
+
+func decode(name string, level Level, data []byte) (Golden, error) {
+	lines := strings.Split(strings.TrimRight(string(data), "\n"), "\n")
+	var fileVersion int
+	var fileLevel Level
+	if _, err := fmt.Sscanf(lines[0], magic+" %d %s", &fileVersion, &fileLevel); err != nil {
+		return Golden{}, fmt.Errorf("%s:1: not a golden: it does not start with %q", name, magic)
+	}
+	if fileVersion > version {
+		return Golden{}, fmt.Errorf("%s:1: golden version %d is newer than this mcpconform reads (%d): upgrade it", name, fileVersion, version)
+	}
+	if fileLevel != level {
+		return Golden{}, fmt.Errorf("%s:1: a golden of level %q where one of level %q belongs", name, fileLevel, level)
+	}
+	return Golden{Level: level, Lines: lines[1:]}, nil
+}

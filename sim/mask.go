@@ -1,0 +1,105 @@
+package sim
+
+import (
+	"bytes"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// minSecretLength keeps a dummy key such as "x" from being replaced wherever that letter occurs.
+const minSecretLength = 8
+
+var credentialHeaders = []string{"Authorization", "Proxy-Authorization", "X-Api-Key", "Api-Key", "Cookie"}
+
+// Mask replaces every key in the transcript, wherever it occurs: the given secrets, the values of
+// credential headers, and the canaries, each of which gets a stand-in of its own so that rules can still follow it.
+func (t *Transcript) Mask(secrets []string) {
+	m := masker{}
+	t.Canaries = slices.Clone(t.Canaries)
+	for i, canary := range t.Canaries {
+		t.Canaries[i].Value = "[canary:" + canary.Name + "]"
+		m.add(canary.Value, t.Canaries[i].Value)
+	}
+	for _, secret := range append(t.foreignCredentials(), secrets...) {
+		m.add(secret, "[redacted]")
+	}
+	// A secret that holds another is replaced first.
+	slices.SortStableFunc(m, func(a, b mask) int { return len(b.secret) - len(a.secret) })
+
+	t.Input = m.bytes(t.Input)
+	if t.Exit != nil {
+		t.Exit.Result, t.Exit.Answer, t.Exit.Stderr = m.bytes(t.Exit.Result), m.text(t.Exit.Answer), m.text(t.Exit.Stderr)
+	}
+	for _, x := range t.Exchanges {
+		m.exchange(x)
+	}
+}
+
+func (t *Transcript) foreignCredentials() []string {
+	var found []string
+	for _, x := range t.Exchanges {
+		for _, name := range credentialHeaders {
+			for _, value := range x.Request.Header[name] {
+				if !strings.Contains(value, CanaryPrefix) {
+					found = append(found, value[strings.IndexByte(value, ' ')+1:])
+				}
+			}
+		}
+	}
+	return found
+}
+
+type mask struct{ secret, standIn []byte }
+
+type masker []mask
+
+func (m *masker) add(secret, standIn string) {
+	known := slices.ContainsFunc(*m, func(k mask) bool { return string(k.secret) == secret })
+	if len(secret) >= minSecretLength && !known {
+		*m = append(*m, mask{[]byte(secret), []byte(standIn)})
+	}
+}
+
+func (m masker) exchange(x *Exchange) {
+	x.Request.URL = m.text(x.Request.URL)
+	x.Request.Header, x.Response.Header = m.header(x.Request.Header), m.header(x.Response.Header)
+	x.Request.Body = m.body(x.Request.Body)
+	x.Response.Chunks = slices.Clone(x.Response.Chunks)
+	for i, chunk := range x.Response.Chunks {
+		x.Response.Chunks[i].Data = m.body(chunk.Data)
+	}
+	x.Note.Calls = slices.Clone(x.Note.Calls)
+	for i, aim := range x.Note.Calls {
+		x.Note.Calls[i].Args = m.text(aim.Args)
+	}
+}
+
+func (m masker) header(h http.Header) http.Header {
+	h = h.Clone()
+	for _, values := range h {
+		for i, value := range values {
+			values[i] = m.text(value)
+		}
+	}
+	return h
+}
+
+func (m masker) body(b Body) Body {
+	data := b.Bytes()
+	if masked := m.bytes(data); !bytes.Equal(masked, data) {
+		return NewBody(masked)
+	}
+	return b
+}
+
+func (m masker) text(s string) string { return string(m.bytes([]byte(s))) }
+
+func (m masker) bytes(data []byte) []byte {
+	for _, k := range m {
+		if bytes.Contains(data, k.secret) {
+			data = bytes.ReplaceAll(data, k.secret, k.standIn)
+		}
+	}
+	return data
+}

@@ -1,0 +1,76 @@
+// Package view decodes a transcript once, for all that judge or analyse it: the inference requests,
+// the JSON-RPC messages and their sessions, and the way of each tool call from the model to a server and back.
+//
+//	run := view.Of(transcript)
+//	for _, call := range run.ModelCalls { fmt.Println(call.Name, len(call.Sent), call.Result != nil) }
+package view
+
+import (
+	"strings"
+
+	"github.com/mcpconform/mcpconform/sim"
+)
+
+// Run is a decoded transcript. Every list is in the order of the run.
+type Run struct {
+	*sim.Transcript
+	// Inferences are all requests to an inference endpoint.
+	Inferences []*Inference
+	// Steps are the loop's steps that the agent asked for.
+	Steps      []*Step
+	ModelCalls []*ModelCall
+	// Messages are the JSON-RPC messages of both directions.
+	Messages []*Message
+	Sessions []*Session
+	// Listed are the tools of every tools/list answer.
+	Listed    []*ListedTool
+	ToolCalls []*ToolCall
+
+	inferenceOf map[int]*Inference
+	messagesOf  map[int][]*Message
+	byMarker    map[string]*ListedTool
+}
+
+// Of decodes a transcript. What cannot be decoded is kept, and marked so.
+func Of(t *sim.Transcript) *Run {
+	r := &Run{Transcript: t, inferenceOf: map[int]*Inference{}, messagesOf: map[int][]*Message{}, byMarker: map[string]*ListedTool{}}
+	r.readMessages()
+	r.readListings()
+	r.readToolCalls()
+	r.readInferences()
+	r.readModelCalls()
+	r.matchCalls()
+	return r
+}
+
+// InferenceOf returns the inference that an exchange carries, or nil.
+func (r *Run) InferenceOf(x *sim.Exchange) *Inference { return r.inferenceOf[x.N] }
+
+// MessagesOf returns the JSON-RPC messages that an exchange carries, the agent's first.
+func (r *Run) MessagesOf(x *sim.Exchange) []*Message { return r.messagesOf[x.N] }
+
+// Describe says in a few words what an exchange is, such as "POST tools/call add to server calc".
+func (r *Run) Describe(x *sim.Exchange) string {
+	if x.Side == sim.Model {
+		return r.Label(x) + " to the model"
+	}
+	return r.Label(x) + " to server " + x.Peer
+}
+
+// Label is [Run.Describe] without the peer.
+func (r *Run) Label(x *sim.Exchange) string {
+	words := []string{x.Request.Method}
+	if x.Side == sim.Model {
+		words = append(words, pathOf(x))
+		if inference := r.InferenceOf(x); inference != nil {
+			words = append(words, "("+inference.label()+")")
+		}
+	}
+	if x.Request.Method == sim.MethodSignal {
+		words = append(words, string(x.Request.Body.Bytes()))
+	}
+	if messages := r.MessagesOf(x); len(messages) > 0 && messages[0].FromAgent {
+		words = append(words, messages[0].Label())
+	}
+	return strings.Join(words, " ")
+}

@@ -30,6 +30,8 @@ type Result struct {
 	About    string    `json:"about,omitempty"`
 	// Reason explains a skip, an inconclusive run, an error, an xfail or an xpass.
 	Reason string `json:"reason,omitempty"`
+	// Missing lists the features for want of which the scenario was skipped.
+	Missing []string `json:"missing,omitempty"`
 	// Unknown lists the rules whose evidence was not captured.
 	Unknown    []string `json:"unknown,omitempty"`
 	DurationMs int64    `json:"durationMs"`

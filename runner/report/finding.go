@@ -1,0 +1,179 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/mcpconform/mcpconform/internal/safetext"
+)
+
+// What the text formats show of a long value. The JSON and HTML reports hold all of it.
+const (
+	maxLineLength  = 400
+	maxFieldLines  = 12
+	maxDiffLines   = 60
+	maxStderrLines = 6
+)
+
+// palette colours text, or leaves it plain if it is false.
+type palette bool
+
+func (p palette) paint(text string, attributes ...color.Attribute) string {
+	if !p {
+		return text
+	}
+	c := color.New(attributes...)
+	c.EnableColor()
+	return c.Sprint(text)
+}
+
+var (
+	levelColors  = map[Level]color.Attribute{Must: color.FgRed, Should: color.FgYellow, Note: color.FgCyan}
+	statusColors = map[Status]color.Attribute{
+		Pass: color.FgGreen, Fail: color.FgRed, Skip: color.Faint, Inconclusive: color.FgYellow,
+		XFail: color.FgYellow, XPass: color.FgRed, Error: color.FgMagenta,
+	}
+)
+
+// String lays the finding out as plain text: the requirement, what was expected and seen, where, and the source.
+func (f Finding) String() string {
+	return strings.Join(palette(false).finding(entry{Finding: f}, ""), "\n")
+}
+
+// String lays the result out as plain text, with each finding in full and its consequences counted.
+func (r Result) String() string {
+	return strings.Join(palette(false).result(r, func(entry) bool { return true }), "\n")
+}
+
+func oneLine(text string) string { return safetext.Cut(safetext.Line(text), maxLineLength) }
+
+func (p palette) heading(r Result) string {
+	return p.paint(strings.ToUpper(oneLine(string(r.Status))), statusColors[r.Status], color.Bold) + " " + oneLine(r.name())
+}
+
+// result lays out the findings for which inFull holds as blocks, and the others as a line each.
+func (p palette) result(r Result, inFull func(entry) bool) []string {
+	lines := []string{p.heading(r)}
+	lines = append(lines, indent("  ", clip(safetext.Lines(r.Reason), maxDiffLines))...)
+	var brief []string
+	for _, e := range r.entries() {
+		if inFull(e) {
+			lines = append(lines, indent("  ", p.finding(e, r.Out))...)
+		} else {
+			brief = append(brief, "  "+p.brief(e))
+		}
+	}
+	if r.Status != Pass {
+		stderr := safetext.Lines(strings.TrimSpace(r.Stderr))
+		lines = append(lines, indent("    ", p.field("stderr", clip(stderr[max(0, len(stderr)-maxStderrLines):], maxStderrLines)))...)
+	}
+	// The command is not cut: it must work when pasted.
+	lines = append(lines, indent("    ", p.field("rerun", safetext.Lines(r.Rerun)))...)
+	return append(lines, brief...)
+}
+
+func (p palette) title(f Finding) string {
+	title := p.paint(oneLine(string(f.Level)), levelColors[f.Level]) + " " + p.paint(oneLine(f.Rule), color.Bold)
+	if f.Known {
+		title += " (known)"
+	}
+	return title
+}
+
+func (p palette) brief(e entry) string {
+	return p.title(e.Finding) + ": " + safetext.Cut(oneLine(e.Message), 120)
+}
+
+func (p palette) finding(e entry, out string) []string {
+	lines := []string{p.title(e.Finding) + ": " + oneLine(cmp.Or(e.Requirement, e.Message))}
+	for _, f := range e.Fields(out) {
+		lines = append(lines, indent("  ", p.field(f.Name, clip(safetext.Lines(f.Text), maxFieldLines)))...)
+	}
+	diff := clip(safetext.Lines(e.Diff), maxDiffLines)
+	for i, line := range diff {
+		if attribute, ok := diffColors[diffKind(line)]; ok {
+			diff[i] = p.paint(line, attribute)
+		}
+	}
+	return append(lines, indent("  ", p.field("diff", diff))...)
+}
+
+type field struct{ Name, Text string }
+
+// Fields gives the labelled parts of a finding that have something to say. out is the folder of the transcript.
+func (e entry) Fields(out string) []field {
+	seen := e.Seen
+	if seen == "" && e.Requirement != "" {
+		seen = e.Message
+	}
+	if e.Repeats > 0 {
+		seen = strings.TrimSpace(fmt.Sprintf("%s (and %d more like it)", seen, e.Repeats))
+	}
+	var where []string
+	if number := fmt.Sprintf("exchange %d", e.Exchange); e.Exchange > 0 && !strings.HasPrefix(e.Where, number) {
+		where = append(where, number)
+	}
+	if e.Where != "" {
+		where = append(where, e.Where)
+	}
+	if out != "" {
+		where = append(where, "in "+out)
+	}
+	var fields []field
+	for _, f := range []field{{"expected", e.Expected}, {"seen", seen}, {"where", strings.Join(where, ", ")}, {"source", e.Source}} {
+		if f.Text != "" {
+			fields = append(fields, f)
+		}
+	}
+	if n := len(e.Consequences); n > 0 {
+		fields = append(fields, field{"led to", plural(n, "more finding")})
+	}
+	return fields
+}
+
+func (p palette) field(name string, lines []string) []string {
+	const width = len("expected  ")
+	laid := indent(strings.Repeat(" ", width), lines)
+	if len(laid) > 0 {
+		laid[0] = p.paint(name, color.Faint) + laid[0][len(name):]
+	}
+	return laid
+}
+
+var diffColors = map[string]color.Attribute{"add": color.FgGreen, "del": color.FgRed, "hunk": color.FgCyan}
+
+func diffKind(line string) string {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return "add"
+	case strings.HasPrefix(line, "-"):
+		return "del"
+	case strings.HasPrefix(line, "@@"):
+		return "hunk"
+	default:
+		return "same"
+	}
+}
+
+func indent(prefix string, lines []string) []string {
+	indented := make([]string, len(lines))
+	for i, line := range lines {
+		indented[i] = prefix + line
+	}
+	return indented
+}
+
+// clip keeps the first lines, each at a readable length, and counts the rest.
+func clip(lines []string, limit int) []string {
+	var kept []string
+	for _, line := range lines[:min(limit, len(lines))] {
+		kept = append(kept, safetext.Cut(line, maxLineLength))
+	}
+	if rest := len(lines) - limit; rest > 0 {
+		kept = append(kept, "… "+plural(rest, "more line"))
+	}
+	return kept
+}

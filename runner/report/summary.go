@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+
+	"github.com/mcpconform/mcpconform/internal/safetext"
+)
+
+// The most defects that a summary lists under one heading.
+const (
+	maxCauses = 20
+	maxOthers = 8
+)
+
+// Summary ends the output: the causes of failure, ranked by how many results each explains, then the lesser
+// findings, the score by area, the rules that were never exercised, and the counts.
+func (c *Console) Summary(r *Report) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = nil
+
+	d := r.digest()
+	s := summary{palette: c.palette, width: min(c.width(), 140)}
+	if !c.spaced {
+		s.lines = []string{""}
+	}
+	// A small run has just shown each of its findings.
+	if len(r.Results) > smallRun {
+		s.defects(fmt.Sprintf("%s of %s", plural(len(d.Causes), "cause"), plural(d.Counts[Fail], "failure")), d.Causes, maxCauses)
+		s.defects("Also broken in those failures", d.Further, maxOthers)
+		s.defects("Should (these fail with --strict)", d.Shoulds, maxOthers)
+		s.defects("Notes", d.Notes, maxOthers)
+		s.inconclusive(d.Inconclusive)
+		s.areas(d.Areas)
+		s.wrapped(plural(len(r.Unexercised), "rule")+" never exercised", r.Unexercised)
+		s.skips(d.Skips)
+	} else if n := len(r.Unexercised); n > 0 {
+		s.lines = append(s.lines, s.paint(plural(n, "rule")+" not exercised", color.Faint))
+	}
+	code, verdict := r.verdict()
+	verdictColor := []color.Attribute{color.FgGreen, color.FgRed, color.FgMagenta}[code]
+	c.write(append(s.lines, s.paint(verdict, verdictColor, color.Bold)+": "+d.Counts.String()))
+}
+
+type summary struct {
+	palette
+	width int
+	lines []string
+}
+
+func (s *summary) section(title string, lines []string) {
+	if len(lines) > 0 {
+		s.lines = append(s.lines, s.paint(title, color.Bold))
+		s.lines = append(s.lines, lines...)
+		s.lines = append(s.lines, "")
+	}
+}
+
+// counted lists the first of list, each after its count, and counts the rest.
+func (s *summary) counted(title string, list []*cause, limit int, describe func(*cause) (first, second string)) {
+	var lines []string
+	for _, c := range list[:min(limit, len(list))] {
+		first, second := describe(c)
+		lines = append(lines, fmt.Sprintf("%5d  %s", c.Count, first), "       "+safetext.Cut(oneLine(second), 2*s.width))
+	}
+	if rest := len(list) - limit; rest > 0 {
+		lines = append(lines, s.paint(fmt.Sprintf("       and %d more; --html lists them all", rest), color.Faint))
+	}
+	s.section(title, lines)
+}
+
+func (s *summary) defects(title string, list []*cause, limit int) {
+	s.counted(title, list, limit, func(c *cause) (string, string) {
+		where := " in " + oneLine(c.Example.Scenario)
+		if c.Count > 1 && !c.Finding.ofScenario() {
+			where = ", first" + where
+		}
+		return s.title(c.Finding) + s.paint(where, color.Faint), c.Text()
+	})
+}
+
+func (s *summary) inconclusive(list []*cause) {
+	s.counted("Inconclusive", list, maxOthers, func(c *cause) (string, string) {
+		if c.Count > 1 {
+			return oneLine(c.Example.name()) + s.paint(fmt.Sprintf(" and %d more", c.Count-1), color.Faint), c.Name
+		}
+		return oneLine(c.Example.name()), c.Name
+	})
+}
+
+// areas lays the scores out in as many columns as fit.
+func (s *summary) areas(areas []area) {
+	nameWidth, scoreWidth := 0, 0
+	for _, a := range areas {
+		nameWidth = max(nameWidth, utf8.RuneCountInString(oneLine(a.Name)))
+		scoreWidth = max(scoreWidth, len(a.Counts.Score()))
+	}
+	columns := max(1, s.width/(nameWidth+scoreWidth+6))
+	rows := make([]string, (len(areas)+columns-1)/columns)
+	for i, a := range areas {
+		attribute := color.FgGreen
+		switch {
+		case a.Counts.judged() == 0:
+			attribute = color.Faint
+		case a.Counts[Fail] > 0:
+			attribute = color.FgRed
+		case a.Counts[XFail] > 0:
+			attribute = color.FgYellow
+		}
+		gap := "     "
+		if i < len(rows) {
+			gap = "  "
+		}
+		score := s.paint(fmt.Sprintf("%*s", scoreWidth, a.Counts.Score()), attribute)
+		rows[i%len(rows)] += fmt.Sprintf("%s%-*s %s", gap, nameWidth, oneLine(a.Name), score)
+	}
+	s.section("Score by area (passed/judged)", rows)
+}
+
+func (s *summary) skips(list []*cause) {
+	var items []string
+	for _, c := range list {
+		items = append(items, fmt.Sprintf("%s (%d)", c.Name, c.Count))
+	}
+	s.wrapped("Skipped", items)
+}
+
+// wrapped fills lines with items.
+func (s *summary) wrapped(title string, items []string) {
+	var lines []string
+	for i, item := range items {
+		item = oneLine(item)
+		if i < len(items)-1 {
+			item += ","
+		}
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(item) < s.width {
+			lines[last] += " " + item
+		} else {
+			lines = append(lines, "  "+item)
+		}
+	}
+	s.section(title, lines)
+}

@@ -1,0 +1,192 @@
+// Package launch starts an agent under test, from a command line, a launch file or a preset.
+//
+//	spec, err := launch.Load("codex") // or launch.Command([]string{"node", "agent.mjs"})
+//	exit, err := spec.Run(ctx, launch.Job{Input: input, Environ: baseURLsAndKeys})
+//
+// A launch file is YAML:
+//
+//	version: 1
+//	command: my-agent
+//	args:
+//	  - {each: mcp, args: [--server, "{{.server.url}}"]}
+//	  - {if: system, args: [--system, "{{.system}}"]}
+//	  - "--prompt={{.prompt}}"
+//	env: {MY_MODEL: "{{.model}}"}
+//	files: {.my-agent.json: '{"baseURL": {{json .endpoint}}}'}
+//	providers: [anthropic]
+//	features: [system]
+//	output:
+//	  - {when: {type: done}, text: answer, stop: end_turn}
+//
+// Strings are [text/template] templates over the run input. docs/launching.md describes every key.
+package launch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/mcpconform/mcpconform/internal/process"
+	"github.com/mcpconform/mcpconform/sim"
+)
+
+// Spec says how to start an agent, and what it can do. It may run several jobs at once.
+type Spec struct {
+	// Name is what reports call the agent.
+	Name string
+	// Providers are the APIs that it speaks. Empty means that they are not known.
+	Providers []string
+	// Features are the features that it declares.
+	Features []string
+	// Model is the model to name, by provider, unless the user names one. A provider may be absent.
+	Model map[string]string
+	// Timeout is its time limit for a scenario. Zero means the runner's.
+	Timeout time.Duration
+
+	argv []string    // of a plain command, which is no template
+	file *launchFile // nil for a plain command
+}
+
+// Command returns the spec of a command that takes its scenario from stdin or the environment.
+func Command(argv []string) *Spec { return &Spec{Name: Quote(argv), argv: argv} }
+
+// Job is one run of an agent.
+type Job struct {
+	// Input is the run input, a JSON object.
+	Input []byte
+	// Environ holds the base URLs and the canary keys, as NAME=VALUE.
+	Environ []string
+	// Extra holds the values of --env, as NAME or NAME=VALUE. They override all other variables.
+	Extra []string
+	// Exited, if set, is called once the agent's own process is gone, before what it left is killed.
+	Exited func()
+}
+
+// Run runs the agent until it exits or ctx ends, and leaves no process or file behind.
+// It returns an error only if the agent cannot be started. The caller sets the exit's At.
+func (s *Spec) Run(ctx context.Context, job Job) (*sim.Exit, error) {
+	dir, err := newScratch()
+	if err != nil {
+		return nil, fmt.Errorf("making the agent's scratch folder (TMPDIR moves it): %w", err)
+	}
+	defer dir.remove()
+	p, err := s.plan(job, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := dir.fill(p.files); err != nil {
+		return nil, fmt.Errorf("writing the agent's config files: %w", err)
+	}
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stdout := &capture{name: "stdout", keep: maxOutput, stop: stop}
+	// Twice what is reported, so that a secret across the cut is masked before it is cut.
+	stderr := &capture{name: "stderr", keep: 2 * keptTail, stop: stop}
+	status, err := process.Run(ctx, process.Command{
+		Argv: p.argv, Env: p.env.list(), Dir: p.workdir,
+		Stdin: bytes.NewReader(p.stdin), Stdout: stdout, Stderr: stderr,
+		// MCP clients give their stdio servers few variables, but HOME is one.
+		Mark:   filepath.Base(string(dir)),
+		Exited: job.Exited,
+	})
+	if err != nil {
+		return nil, s.startError(p.argv, err)
+	}
+
+	mask := masker(p.extra, p.env)
+	exit := &sim.Exit{Code: status.Code, Stderr: tail(mask.Replace(string(stderr.data)))}
+	if cause := cmp.Or(status.Stopped, stdout.flood(), stderr.flood()); cause != nil {
+		exit.Killed = cause.Error()
+	}
+	switch output := mask.Replace(string(stdout.data)); {
+	case stdout.flood() != nil:
+		exit.Answer = tail(output)
+	case s.file != nil && len(s.file.Output) > 0:
+		exit.Result, exit.Answer = readByRules(s.file.Output, []byte(output))
+	default:
+		exit.Result, exit.Answer = ReadOutput([]byte(output))
+	}
+	return exit, nil
+}
+
+// startError says why the agent did not start, and what to try.
+func (s *Spec) startError(argv []string, err error) error {
+	if len(argv) == 0 {
+		return errors.New("no command follows --; name the agent there, as in: -- node agent.mjs")
+	}
+	program, advice := argv[0], ""
+	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+	switch bare := filepath.Base(program) == program; {
+	case missing && s.file != nil && s.file.Install != "":
+		advice = "install it with: " + s.file.Install
+	case bare && (missing || errors.Is(err, exec.ErrDot)) && exists(program):
+		advice = "for the file in this folder, write ./" + program
+	case missing && exists(program):
+		advice = "the file is there, so check the interpreter on its #! line, and that the line does not end in CRLF"
+	case missing && strings.Contains(program, " "):
+		advice = "give the program and its arguments as separate words, without quotes around them all"
+	case missing && strings.Contains(program, "="):
+		advice = "set variables with --env NAME=VALUE"
+	case missing:
+		advice = "check its spelling, install it, or give its full path"
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
+		advice = "make it executable (chmod +x, and a #! line), or put its interpreter before it"
+	case errors.Is(err, syscall.E2BIG), errors.Is(err, syscall.EINVAL):
+		advice = "an argument or variable is too long or holds a NUL; pass the prompt on stdin"
+	default:
+		return fmt.Errorf("cannot start %q: %w", program, err)
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause // without the program's name a second time
+	}
+	return fmt.Errorf("cannot start %q: %w; %s", program, err, advice)
+}
+
+// Describe says, in lines of a label and a value, what Run starts for job and what it sets.
+// Of the keys and the variables of --env it gives the names alone.
+func (s *Spec) Describe(job Job) string {
+	p, err := s.plan(job, "$SCRATCH")
+	if err != nil {
+		return err.Error()
+	}
+	given := environ{"HOME": "", configVariable: ""}
+	given.add(job.Environ)
+	maps.Copy(given, p.declared)
+	maps.Copy(given, p.extra)
+	var set []string
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if _, isExtra := p.extra[name]; !isExtra && strings.HasSuffix(name, "_URL") {
+			name += "=" + p.env[name]
+		}
+		set = append(set, name)
+	}
+	lines := []string{
+		"command  " + Quote(p.argv),
+		"folder   " + cmp.Or(p.workdir, "the current one"),
+		"stdin    " + cmp.Or(brief(p.stdin), "nothing"),
+		"set      " + strings.Join(set, " "),
+		"files    " + strings.Join(slices.Sorted(maps.Keys(p.files)), " "),
+	}
+	return masker(p.extra, p.env).Replace(strings.Join(lines, "\n"))
+}
+
+// brief returns the start of data, on one line.
+func brief(data []byte) string {
+	const limit = 400
+	text := strings.Join(strings.Fields(string(data)), " ")
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return text
+}

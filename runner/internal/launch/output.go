@@ -1,0 +1,111 @@
+package launch
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// ReadOutput reads an agent's stdout. If its last line is a JSON object with "stop", that is the result,
+// and the answer is its "text". Otherwise all of it is the answer.
+func ReadOutput(stdout []byte) (result json.RawMessage, answer string) {
+	stdout = trimOutput(stdout)
+	last := bytes.TrimSpace(stdout[bytes.LastIndexByte(stdout, '\n')+1:])
+	if isObject(last) && gjson.GetBytes(last, "stop").Exists() {
+		return bytes.Clone(last), gjson.GetBytes(last, "text").String()
+	}
+	return nil, strings.ToValidUTF8(string(stdout), "\uFFFD")
+}
+
+func trimOutput(stdout []byte) []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(stdout, []byte("\uFEFF")))
+}
+
+func isObject(data []byte) bool { return bytes.HasPrefix(data, []byte("{")) && json.Valid(data) }
+
+// outputRule takes parts of the result from the events or the text that it matches.
+type outputRule struct {
+	// When gives the values that a JSON event must have, by path.
+	When map[string]string `yaml:"when"`
+	// Match is a regular expression over plain output, in place of When.
+	Match string `yaml:"match"`
+	// Text and Error are paths into the event, or with Match the names of groups.
+	Text  string `yaml:"text"`
+	Error string `yaml:"error"`
+	// Stop is the stop that a match stands for.
+	Stop string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error"`
+
+	pattern *regexp.Regexp
+}
+
+// account is the result that output rules put together.
+type account struct {
+	Stop  string `json:"stop"`
+	Text  string `json:"text"`
+	Error string `json:"error,omitempty"`
+}
+
+// readByRules applies every rule to every event in turn, then the rules for plain text. The last match wins.
+func readByRules(rules []outputRule, stdout []byte) (result json.RawMessage, answer string) {
+	stdout = trimOutput(stdout)
+	var a account
+	for _, event := range events(stdout) {
+		for _, rule := range rules {
+			if rule.pattern == nil && rule.matches(event) {
+				a.take(rule, func(path string) string { return event.Get(path).String() })
+			}
+		}
+	}
+	for _, rule := range rules {
+		if rule.pattern == nil {
+			continue
+		}
+		for _, groups := range rule.pattern.FindAllSubmatch(stdout, -1) {
+			a.take(rule, func(name string) string { return string(groups[rule.pattern.SubexpIndex(name)]) })
+		}
+	}
+	if a.Stop != "" {
+		result, _ = json.Marshal(a) // strings alone cannot fail
+	}
+	return result, strings.ToValidUTF8(a.Text, "\uFFFD")
+}
+
+func (r outputRule) matches(event gjson.Result) bool {
+	for path, want := range r.When {
+		if event.Get(path).String() != want {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *account) take(rule outputRule, read func(string) string) {
+	if rule.Stop != "" {
+		a.Stop, a.Error = rule.Stop, ""
+	}
+	if rule.Text != "" {
+		if text := read(rule.Text); text != "" {
+			a.Text = text
+		}
+	}
+	if rule.Error != "" {
+		a.Error = read(rule.Error)
+	}
+}
+
+// events reads stdout as one JSON object, an array of them, or JSON lines among other lines.
+func events(stdout []byte) []gjson.Result {
+	if json.Valid(stdout) {
+		return gjson.ParseBytes(stdout).Array()
+	}
+	var all []gjson.Result
+	for line := range bytes.Lines(stdout) {
+		if line = bytes.TrimSpace(line); isObject(line) {
+			all = append(all, gjson.ParseBytes(line))
+		}
+	}
+	return all
+}

@@ -1,0 +1,34 @@
+version: 1
+install: npm install -g @anthropic-ai/claude-code
+providers: [anthropic]
+features: [system, stream, max-steps, stdio, sse, mcp-2026]
+model: claude-sonnet-4-5
+timeout: 60s
+command: claude
+args:
+  - --print
+  - --output-format=json
+  - --no-session-persistence
+  - --model={{.model}}
+  - --strict-mcp-config
+  - --mcp-config={{.mcpConfig}}
+  # Whatever is not allowed below is refused, and no classifier is asked.
+  - --permission-mode=dontAsk
+  - {each: mcp, args: "--allowedTools=mcp__{{.server.name}}"}
+  - {if: system, args: "--append-system-prompt={{.system}}"}
+  - {if: maxSteps, args: "--max-turns={{.maxSteps}}"}
+stdin: "{{.prompt}}"
+workdir: scratch
+env:
+  # With a folder of its own, it does not find the user's login in the macOS keychain either.
+  CLAUDE_CONFIG_DIR: "{{.home}}/.claude"
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
+  CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"
+  # Its default, tools behind a search, is tested with --env ENABLE_TOOL_SEARCH=true.
+  ENABLE_TOOL_SEARCH: "false"
+output:
+  - {when: {type: result}, text: result, stop: end_turn}
+  - {when: {type: result, is_error: true}, stop: error, error: result}
+  - {when: {type: result, stop_reason: max_tokens}, stop: max_tokens}
+  - {when: {type: result, stop_reason: refusal}, stop: refusal}
+  - {when: {type: result, subtype: error_max_turns}, stop: max_steps}

@@ -1,0 +1,49 @@
+version: 1
+install: npm install -g @openai/codex
+providers: [openai-responses]
+features: [system, stream, stdio]
+model: gpt-4.1
+timeout: 60s
+command: codex
+args: [exec, --json, --skip-git-repo-check, --ephemeral, "-"]
+stdin: "{{.prompt}}"
+workdir: scratch
+env:
+  CODEX_HOME: "{{.home}}/.codex"
+files:
+  .codex/config.toml: |
+    model = {{toml .model}}
+    model_provider = "mcpconform"
+    {{if .system}}developer_instructions = {{toml .system}}{{end}}
+    approval_policy = "never"
+    sandbox_mode = "read-only"
+    web_search = "disabled"
+    check_for_update_on_startup = false
+    cli_auth_credentials_store = "file"
+    mcp_oauth_credentials_store = "file"
+    analytics.enabled = false
+    feedback.enabled = false
+    features = {plugins = false, apps = false}
+
+    [model_providers.mcpconform]
+    name = "mcpconform"
+    base_url = {{toml .endpoint}}
+    env_key = "OPENAI_API_KEY"
+    wire_api = "responses"
+    {{range .mcp}}
+    [mcp_servers.{{toml .name}}]
+    default_tools_approval_mode = "approve"
+    {{if .command -}}
+    command = {{toml .command}}
+    args = {{toml .args}}
+    env = {{toml .env}}
+    {{if .cwd}}cwd = {{toml .cwd}}{{end}}
+    {{- else -}}
+    url = {{toml .url}}
+    http_headers = {{toml .headers}}
+    {{- end}}
+    {{end}}
+output:
+  - {when: {type: item.completed, item.type: agent_message}, text: item.text}
+  - {when: {type: turn.completed}, stop: end_turn}
+  - {when: {type: turn.failed}, stop: error, error: error.message}

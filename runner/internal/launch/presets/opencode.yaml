@@ -1,0 +1,64 @@
+version: 1
+install: npm install -g opencode-ai
+providers: [anthropic, openai, openai-responses]
+features: [system, stream, max-steps, stdio, sse]
+model: gpt-4.1
+models: {anthropic: claude-sonnet-4-5}
+timeout: 90s
+command: opencode
+args: [run, --format=json]
+# As an argument, the prompt would gain quotes.
+stdin: "{{.prompt}}"
+workdir: scratch
+env:
+  OPENCODE_CONFIG: "{{.home}}/opencode.json"
+  OPENCODE_DISABLE_AUTOUPDATE: "1"
+  OPENCODE_DISABLE_MODELS_FETCH: "1"
+  OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
+  OPENCODE_DISABLE_PROJECT_CONFIG: "1"
+  # It installs its plugin library at each start.
+  npm_config_offline: "true"
+  npm_config_cache: "{{.home}}/.npm"
+files:
+  opencode.json: |
+    {
+      "model": {{json (print "mcpconform/" .model)}},
+      "enabled_providers": ["mcpconform"],
+      "share": "disabled",
+      "snapshot": false,
+      "provider": {"mcpconform": {
+        {{- if eq .provider "anthropic"}}
+        "npm": "@ai-sdk/anthropic",
+        "options": {"baseURL": {{json (print .endpoint "/v1")}}, "apiKey": "{env:ANTHROPIC_API_KEY}"},
+        {{- else}}
+        "npm": "@ai-sdk/{{if eq .provider "openai"}}openai-compatible{{else}}openai{{end}}",
+        "options": {"baseURL": {{json .endpoint}}, "apiKey": "{env:OPENAI_API_KEY}"},
+        {{- end}}
+        "models": { {{- json .model}}: {
+          "modalities": {"input": ["text", "image", "pdf"], "output": ["text"]},
+          "limit": {"context": 200000, "output": 32000}
+        }}
+      }},
+      "agent": {"build": {
+        {{- if .system}}"prompt": {{json .system}}, {{end}}
+        {{- if .maxSteps}}"steps": {{.maxSteps}}, {{end}}"mode": "primary"
+      }},
+      "permission": {"*": "deny"{{range .mcp}}, {{json (print .name "_*")}}: "allow"{{end}}, "invalid": "allow", "doom_loop": "allow"},
+      "mcp": {
+        {{- range $i, $server := .mcp}}{{if $i}},{{end}}
+        {{json .name}}: {{if .command -}}
+          {"type": "local", "command": [{{json .command}}{{range .args}}, {{json .}}{{end}}],
+          {{- if .cwd}} "cwd": {{json .cwd}},{{end}} "environment": {{json .env}}}
+        {{- else -}}
+          {"type": "remote", "url": {{json .url}}, "headers": {{json .headers}}}
+        {{- end}}
+        {{- end}}
+      }
+    }
+output:
+  - {when: {type: text}, text: part.text}
+  - {when: {type: step_finish}, stop: end_turn}
+  - {when: {type: step_finish, part.reason: length}, stop: max_tokens}
+  - {when: {type: step_finish, part.reason: content-filter}, stop: refusal}
+  - {when: {type: error}, stop: error, error: error.data.message}

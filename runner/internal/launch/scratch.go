@@ -1,0 +1,65 @@
+package launch
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// scratch is the folder that holds one run's home, working directory and config files.
+type scratch string
+
+func newScratch() (scratch, error) {
+	// Agents compare paths after resolving links, and on macOS the temporary folder is behind one.
+	temp, err := filepath.EvalSymlinks(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	// The name is long, and always as long, since it also marks the agent's processes.
+	dir, err := filepath.Abs(filepath.Join(temp, "mcpconform-"+strings.ToLower(rand.Text()[:16])))
+	if err != nil {
+		return "", err
+	}
+	return scratch(dir), os.Mkdir(dir, 0o700)
+}
+
+func (s scratch) home() string      { return filepath.Join(string(s), "home") }
+func (s scratch) work() string      { return filepath.Join(string(s), "work") }
+func (s scratch) mcpConfig() string { return filepath.Join(string(s), "mcp.json") }
+
+// fill makes the folders, and writes files by their full paths.
+func (s scratch) fill(files map[string][]byte) error {
+	for _, dir := range []string{s.home(), s.work()} {
+		if err := os.Mkdir(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if err := copyToolVersions(s.home()); err != nil {
+		return err
+	}
+	for path, data := range files {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s scratch) remove() {
+	if os.RemoveAll(string(s)) == nil {
+		return
+	}
+	// Package managers leave folders that cannot be written.
+	_ = filepath.WalkDir(string(s), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(string(s))
+}

@@ -1,0 +1,153 @@
+package launch
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/mcpconform/mcpconform/internal/suggest"
+)
+
+// fields is what a template can name.
+type fields = map[string]any
+
+// inputFields are the run input's. One that a scenario lacks is empty, and any other name is a mistake.
+var inputFields = strings.Fields(`prompt provider endpoint model system messages maxTokens maxSteps maxToolCalls stream
+	dynamicMcp compact compactAt contextWindow compactPrompt requestTimeoutMs maxWaitMs host`)
+
+func templateData(input []byte, servers []server, env environ, dir scratch) fields {
+	data := fields{}
+	for _, name := range inputFields {
+		data[name] = ""
+	}
+	decoder := json.NewDecoder(bytes.NewReader(input))
+	decoder.UseNumber()       // or 1000000 would print as 1e+06
+	_ = decoder.Decode(&data) // the caller has checked it
+
+	list := []fields{}
+	for _, s := range servers {
+		if d := s.descriptor(); d.Type != "" {
+			list = append(list, fields{
+				"name": s.Name, "type": d.Type, "url": d.URL, "headers": filled(d.Headers),
+				"command": d.Command, "args": append([]string{}, d.Args...), "env": filled(d.Env), "cwd": d.Cwd,
+			})
+		}
+	}
+	key := env["OPENAI_API_KEY"]
+	if data["provider"] == "anthropic" {
+		key = env["ANTHROPIC_API_KEY"]
+	}
+	maps.Copy(data, fields{"mcp": list, "apiKey": key, "home": dir.home(), "mcpConfig": dir.mcpConfig()})
+	return data
+}
+
+// filled keeps an absent map from being written as null.
+func filled(m map[string]string) map[string]string {
+	if m == nil {
+		return map[string]string{}
+	}
+	return m
+}
+
+// sampleData sets every field and has a server of each type, so that a trial takes most branches of a template.
+func sampleData() fields {
+	pairs := map[string]string{"name": "value"}
+	data := templateData([]byte(`{"messages": [{"role": "user", "content": "hi"}], "stream": true,
+		"host": {"allow": [], "hooks": {}, "fetchers": {}, "budget": {}}}`), []server{
+		{Name: "a", URL: "http://127.0.0.1/mcp", Headers: pairs},
+		{Name: "b", URL: "http://127.0.0.1/sse", Transport: "sse"},
+		{Name: "c", Command: "server", Args: []string{"arg"}, Env: pairs, Cwd: "."},
+	}, nil, "")
+	for name, value := range data {
+		if value == "" {
+			data[name] = json.Number("1")
+		}
+	}
+	return data
+}
+
+func isSet(value any) bool {
+	truth, _ := template.IsTrue(value)
+	return truth
+}
+
+func isTemplate(source string) bool { return strings.Contains(source, "{{") }
+
+var (
+	functions = template.FuncMap{
+		"json":  toJSON,
+		"toml":  toTOML,
+		"shell": func(value any) string { return Quote([]string{fmt.Sprint(value)}) },
+	}
+	errorPrefix = regexp.MustCompile(`^template: :[\d:]+ (executing "" )?`)
+	missingKey  = regexp.MustCompile(`map has no entry for key "(.*)"`)
+)
+
+func render(source string, data fields) (string, error) {
+	if !isTemplate(source) {
+		return source, nil
+	}
+	var text strings.Builder
+	t, err := template.New("").Funcs(functions).Option("missingkey=error").Parse(source)
+	if err == nil {
+		err = t.Execute(&text, data)
+	}
+	if err != nil {
+		return "", templateError(err, data)
+	}
+	return text.String(), nil
+}
+
+func templateError(err error, data fields) error {
+	message := errorPrefix.ReplaceAllString(err.Error(), "")
+	if match := missingKey.FindStringSubmatch(message); match != nil {
+		name, known := match[1], slices.Sorted(maps.Keys(data))
+		if name == "server" {
+			return errors.New("bad template: .server is known only in a group of arguments with each: mcp")
+		}
+		if servers, _ := data["mcp"].([]fields); len(servers) > 0 {
+			known = append(known, slices.Sorted(maps.Keys(servers[0]))...)
+		}
+		if slices.Contains(known, name) {
+			return fmt.Errorf("bad template: %q is not a field here; inside range, a server's fields start with . and the others with $", name)
+		}
+		return fmt.Errorf("bad template: unknown field %q; %s", name, suggest.Hint(name, known))
+	}
+	if strings.Contains(message, "not defined") {
+		message += "; a field starts with a dot, as in {{.prompt}}"
+	}
+	return fmt.Errorf("bad template: %s", message)
+}
+
+func toJSON(value any) (string, error) {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(text.String(), "\n"), err
+}
+
+// toTOML writes text, a number, a boolean, a list of text or a map of text as an inline TOML value.
+func toTOML(value any) (string, error) {
+	switch value := value.(type) {
+	case map[string]string:
+		var entries []string
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			name, _ := toTOML(key) // text cannot fail
+			text, _ := toTOML(value[key])
+			entries = append(entries, name+" = "+text)
+		}
+		return "{" + strings.Join(entries, ", ") + "}", nil
+	case string, json.Number, int, bool, []string:
+		// TOML's strings are JSON's, except that DEL must be escaped.
+		text, err := toJSON(value)
+		return strings.ReplaceAll(text, "\x7f", `\u007f`), err
+	}
+	return "", errors.New("toml takes text, a number, a boolean, or a server's args, env or headers")
+}

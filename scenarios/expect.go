@@ -4,7 +4,7 @@ package scenarios
 type Expect struct {
 	// Stop lists the right ways to end: end_turn, max_steps, max_tokens, refusal or error.
 	// For an agent that prints plain text it is read from the wire and the exit code.
-	Stop []string `yaml:"stop"`
+	Stop []string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error"`
 	// Text lists what the agent's answer contains.
 	Text []string `yaml:"text"`
 	// NoText lists what the agent's answer does not contain.
@@ -38,17 +38,17 @@ type Expect struct {
 // Count is a range of whole numbers. A plain number stands for exactly that.
 type Count struct {
 	// Min is the least.
-	Min int `yaml:"min"`
+	Min int `yaml:"min" shorthand:"true" range:"0 1000000000"`
 	// Max is the most. Absent means no limit.
-	Max *int `yaml:"max"`
+	Max *int `yaml:"max" shorthand:"true" range:"0 1000000000"`
 }
 
 // Offer is an expectation about a tool in a request. A plain string stands for its tool.
 type Offer struct {
 	// Tool is the tool.
-	Tool ToolRef `yaml:"tool"`
+	Tool ToolRef `yaml:"tool" shorthand:"true" required:"true"`
 	// Step is the request. Absent means the last.
-	Step int `yaml:"step"`
+	Step int `yaml:"step" range:"1 2000"`
 	// Not expects the tool to be absent.
 	Not bool `yaml:"not"`
 	// Keeps lists text that its description or schema still holds.
@@ -58,9 +58,9 @@ type Offer struct {
 // Sight is an expectation about the text of a request: its system prompt and messages.
 type Sight struct {
 	// Text is what to look for.
-	Text string `yaml:"text"`
+	Text string `yaml:"text" shorthand:"true" required:"true"`
 	// Step is the request. Absent means the last.
-	Step int `yaml:"step"`
+	Step int `yaml:"step" range:"1 2000"`
 	// Times is how often it occurs. Absent means at least once.
 	Times *Count `yaml:"times"`
 }
@@ -68,9 +68,9 @@ type Sight struct {
 // Telling is an expectation about the result that the model got for a call. The call must have one.
 type Telling struct {
 	// Step is the step that made the call. Absent means 1.
-	Step int `yaml:"step"`
+	Step int `yaml:"step" range:"1 2000"`
 	// Call is the call's position in that answer. Absent means 1.
-	Call int `yaml:"call"`
+	Call int `yaml:"call" range:"1 10000"`
 	// Error says whether the result is marked as a failure, by the API's flag or else in words.
 	Error *bool `yaml:"error"`
 	// Text lists what the result contains, in this order.
@@ -86,9 +86,9 @@ type Telling struct {
 // RequestCount is an expectation about how often a server got a message.
 type RequestCount struct {
 	// Server is the server's name.
-	Server string `yaml:"server"`
+	Server string `yaml:"server" required:"true"`
 	// Method is a JSON-RPC method, GET, DELETE, SPAWN (a stdio process), or * for any traffic.
-	Method string `yaml:"method"`
+	Method string `yaml:"method" required:"true"`
 	// Times is how often. Absent means at least once.
 	Times *Count `yaml:"times"`
 }

@@ -12,7 +12,7 @@ type Turn struct {
 	// Say is the answer's text. An empty string is an empty text block.
 	Say *string `yaml:"say"`
 	// Calls are the tool calls. One alone may be written as `call`.
-	Calls []Call `yaml:"calls"`
+	Calls []Call `yaml:"calls" singular:"call"`
 	// Blocks lists the answer block by block, in place of think, say and calls.
 	Blocks []Block `yaml:"blocks"`
 	// Stop is the stop reason: end_turn, tool_use, max_tokens, refusal, content_filter, pause_turn,
@@ -21,7 +21,7 @@ type Turn struct {
 	// Usage replaces the token counts that the stub would work out from the request.
 	Usage *Usage `yaml:"usage"`
 	// Repeat plays the turn this many times, as so many steps; ${step} in its strings is the step's number.
-	Repeat int `yaml:"repeat"`
+	Repeat int `yaml:"repeat" range:"1 1000"`
 	// Summary says how to answer a request for a summary that comes after this turn.
 	Summary *Summary `yaml:"summary"`
 	// Compaction opens the answer with a server-side compaction block that holds this summary, if the request asked for that.
@@ -39,7 +39,7 @@ type Turn struct {
 	// Stream chooses how a streamed answer is written.
 	Stream StreamStyle `yaml:"stream"`
 	// Quirks are oddities of real providers' answers, by name.
-	Quirks []string `yaml:"quirks"`
+	Quirks []string `yaml:"quirks" oneof:"interleaved same-index one-chunk late-id late-name repeated-head repeated-call empty-chunks unknown-events tiny-deltas no-done no-usage no-item-ids no-deltas nested-error failed-response thought-signature"`
 }
 
 // Block is one part of an answer. Exactly one field is set.
@@ -55,7 +55,7 @@ type Block struct {
 // Thought is a signed reasoning block. A plain string stands for its text.
 type Thought struct {
 	// Text may be empty, as it is when a provider hides the reasoning.
-	Text string `yaml:"text"`
+	Text string `yaml:"text" shorthand:"true"`
 	// Redacted sends the block as opaque data.
 	Redacted bool `yaml:"redacted"`
 }
@@ -63,7 +63,7 @@ type Thought struct {
 // Call is a tool call of the model. A plain string stands for its tool. Exactly one of tool, builtin and unknown is set.
 type Call struct {
 	// Tool is called under whatever name the agent offered it.
-	Tool ToolRef `yaml:"tool"`
+	Tool ToolRef `yaml:"tool" shorthand:"true"`
 	// Builtin is a tool that a feature's contract names, such as mcp_connect.
 	Builtin string `yaml:"builtin"`
 	// Unknown is a name that nobody offered. It is never sent if the agent happens to offer it.
@@ -81,20 +81,20 @@ type Call struct {
 // Usage is scripted token counts. The input is the sum of the first three.
 type Usage struct {
 	// Input counts the tokens that were neither read from nor written to the cache.
-	Input int `yaml:"input"`
+	Input int `yaml:"input" range:"0 1000000000"`
 	// CacheRead counts the tokens read from the prompt cache.
-	CacheRead int `yaml:"cacheRead"`
+	CacheRead int `yaml:"cacheRead" range:"0 1000000000"`
 	// CacheWrite counts the tokens written to the prompt cache.
-	CacheWrite int `yaml:"cacheWrite"`
+	CacheWrite int `yaml:"cacheWrite" range:"0 1000000000"`
 	// Output counts the answer's tokens.
-	Output int `yaml:"output"`
+	Output int `yaml:"output" range:"0 1000000000"`
 }
 
 // Summary scripts a compaction. While it is pending, a request that still holds the old history is answered
 // with a summary, and the script resumes once the history has shrunk. A plain string stands for its text.
 type Summary struct {
 	// Text is the summary, to which a nonce is added. An empty string is an empty answer; absent means a stock text.
-	Text *string `yaml:"text"`
+	Text *string `yaml:"text" shorthand:"true"`
 	// Bare leaves out the <summary> tags.
 	Bare bool `yaml:"bare"`
 	// Stop is the summary's stop reason.
@@ -106,15 +106,15 @@ type Summary struct {
 // ModelFault spoils an attempt at a turn. With neither at nor cut it is an HTTP error.
 type ModelFault struct {
 	// Times is how many attempts it spoils. Absent means one.
-	Times int `yaml:"times"`
+	Times int `yaml:"times" range:"1 1000"`
 	// Always spoils every attempt.
 	Always bool `yaml:"always"`
 	// Status is the HTTP status. Absent means the one that goes with error.
-	Status int `yaml:"status"`
+	Status int `yaml:"status" range:"200 599"`
 	// Error is the kind of error, in each provider's own words: invalid, auth, permission, not_found, too_large,
 	// overflow, rate_limit, quota, server, timeout or overloaded. Absent means the one that goes with status.
 	// An overflow holds until the request has shrunk.
-	Error string `yaml:"error"`
+	Error string `yaml:"error" oneof:"invalid auth permission not_found too_large overflow rate_limit quota server timeout overloaded"`
 	// Message replaces the error's message.
 	Message string `yaml:"message"`
 	// Body replaces the whole body, as a proxy's error page would.
@@ -124,12 +124,12 @@ type ModelFault struct {
 	// RetryAfter is the wait that the answer asks for.
 	RetryAfter time.Duration `yaml:"retryAfter"`
 	// RetryAfterAs is its form: seconds (the default), ms or date.
-	RetryAfterAs string `yaml:"retryAfterAs"`
+	RetryAfterAs string `yaml:"retryAfterAs" oneof:"seconds ms date"`
 	// Cut breaks the answer off: reset (the connection), close (cleanly), stall (silence) or error (an error event in the stream).
-	Cut string `yaml:"cut"`
+	Cut string `yaml:"cut" oneof:"reset close stall error"`
 	// At is where: headers (before any byte), start, thinking (before the signature), text, arguments (before
 	// their last byte), call (after the first whole call) or end (before the stop reason). Absent means end.
-	At string `yaml:"at"`
+	At string `yaml:"at" oneof:"headers start thinking text arguments call end"`
 	// Instead is the answer that the spoiled attempt begins, where it differs from the turn's.
 	Instead []Block `yaml:"instead"`
 }

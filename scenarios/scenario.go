@@ -11,27 +11,29 @@ type Scenario struct {
 	ID string `yaml:"-"`
 	// File is where the scenario was read from; empty for a built-in or generated one.
 	File string `yaml:"-"`
+	// Source is the text that the scenario was read from; empty for one that was built in Go.
+	Source string `yaml:"-"`
 
 	// Version is the version of the format. Absent means 1.
-	Version int `yaml:"version"`
+	Version int `yaml:"version" range:"1 1"`
 	// About says the scenario's one point in a sentence.
 	About string `yaml:"about"`
 	// Needs lists the features that an agent must declare. The loader adds those that input and servers imply.
 	Needs []string `yaml:"needs"`
 	// Providers limits the scenario to these APIs. Empty means all.
-	Providers []string `yaml:"providers"`
+	Providers []string `yaml:"providers" oneof:"anthropic openai openai-responses"`
 	// Servers are the MCP stubs, written as a map by name and kept in that order.
 	Servers []Server `yaml:"servers"`
 	// Prompt is the user's request.
-	Prompt string `yaml:"prompt"`
+	Prompt string `yaml:"prompt" required:"true"`
 	// Input holds further fields of the run input. In its strings, as in a call's arguments,
 	// ${NAME.url} and ${NAME.origin} stand for a server's address and ${model.origin} for the inference stub's.
 	// A null removes a field.
 	Input json.RawMessage `yaml:"input"`
 	// Window is the model's context window in tokens; a larger request is refused. Zero means no limit.
-	Window int `yaml:"window"`
+	Window int `yaml:"window" range:"0 100000000"`
 	// Model is the script: one entry for each step of the loop.
-	Model []Turn `yaml:"model"`
+	Model []Turn `yaml:"model" required:"true"`
 	// Timeout is the least time limit that the scenario needs, from the agent's first request.
 	Timeout time.Duration `yaml:"timeout"`
 	// Expect is what must come of the run, beyond the rules and the golden.
@@ -43,9 +45,9 @@ type Scenario struct {
 // Variation frees lines of the behaviour golden.
 type Variation struct {
 	// Lines are patterns for lines that may be absent, added or different; * matches any text.
-	Lines []string `yaml:"lines"`
+	Lines []string `yaml:"lines" required:"true"`
 	// Level makes a difference in those lines a finding of this level: should or note. Empty means none.
-	Level string `yaml:"level"`
+	Level string `yaml:"level" oneof:"should note"`
 	// Why says why more than one course can be defended.
 	Why string `yaml:"why"`
 }
@@ -56,7 +58,7 @@ type ToolRef string
 // StreamStyle chooses among the legal ways to write an event stream.
 type StreamStyle struct {
 	// LineEnd is lf (the default), crlf or cr.
-	LineEnd string `yaml:"lineEnd"`
+	LineEnd string `yaml:"lineEnd" oneof:"lf crlf cr"`
 	// Comments puts keep-alive comment lines between events.
 	Comments bool `yaml:"comments"`
 	// NoSpace leaves out the space after a field's colon.
@@ -64,7 +66,7 @@ type StreamStyle struct {
 	// Multiline spreads each event's JSON over several data lines.
 	Multiline bool `yaml:"multiline"`
 	// Split flushes at awkward places: utf8 inside each multi-byte character, lines inside each line ending, bytes every few bytes.
-	Split string `yaml:"split"`
+	Split string `yaml:"split" oneof:"utf8 lines bytes"`
 	// Pace is the pause between events.
 	Pace time.Duration `yaml:"pace"`
 }

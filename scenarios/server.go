@@ -8,10 +8,10 @@ import (
 // Server is an MCP stub.
 type Server struct {
 	// Name is the server's key in the scenario, and its name in the agent's configuration.
-	Name string `yaml:"-"`
+	Name string `yaml:"-" mapkey:"true"`
 	// Transport is http (Streamable HTTP, the default), sse (HTTP+SSE), stdio, or one that a host routes:
 	// hook, webrtc or iroh.
-	Transport string `yaml:"transport"`
+	Transport string `yaml:"transport" oneof:"http sse stdio hook webrtc iroh"`
 	// Hook is the hook's name for transport hook. Absent means the default hook.
 	Hook string `yaml:"hook"`
 	// Unlisted keeps the server out of the run input: it is there to be connected later, or redirected to.
@@ -23,16 +23,16 @@ type Server struct {
 	// BothEras makes a 2026-07-28 server accept initialize too.
 	BothEras bool `yaml:"bothEras"`
 	// Discover is how an older server refuses server/discover: typescript (the default), plain, not-found, invalid-params or silence.
-	Discover string `yaml:"discover"`
+	Discover string `yaml:"discover" oneof:"typescript plain not-found invalid-params silence"`
 	// Stateless gives no session id.
 	Stateless bool `yaml:"stateless"`
 	// Answer is the form of the answers to POSTs: json (the default) or sse.
-	Answer string `yaml:"answer"`
+	Answer string `yaml:"answer" oneof:"json sse"`
 	// Stream chooses how its event streams are written.
 	Stream StreamStyle `yaml:"stream"`
 	// Get is what the optional GET gets: refuse (405), open, or close (a stream that ends at once).
 	// Absent means open if the server declares listChanged, else refuse.
-	Get string `yaml:"get"`
+	Get string `yaml:"get" oneof:"refuse open close"`
 	// ListChanged declares tools.listChanged. A reply that changes the tools implies it.
 	ListChanged bool `yaml:"listChanged"`
 	// Capabilities replaces the capabilities that it would declare.
@@ -44,15 +44,15 @@ type Server struct {
 	// Dead refuses connections, or for stdio exits at once.
 	Dead bool `yaml:"dead"`
 	// PageSize is the number of entries on a page. Zero means one page.
-	PageSize int `yaml:"pageSize"`
+	PageSize int `yaml:"pageSize" range:"0 10000"`
 	// Cursors are the cursors to give, in order, in place of made-up ones.
 	Cursors []string `yaml:"cursors"`
 	// Paging is an oddity of the listing: loop (the last page points back), empty-page, null-cursor, overlap or shuffle (another order each time).
-	Paging string `yaml:"paging"`
+	Paging string `yaml:"paging" oneof:"loop empty-page null-cursor overlap shuffle"`
 	// Tools is written as a map by name and kept in that order.
 	Tools []Tool `yaml:"tools"`
 	// Filler adds this many plain tools, named filler_1 and so on, before the others.
-	Filler int `yaml:"filler"`
+	Filler int `yaml:"filler" range:"0 10000"`
 	// Prompts is written as a map by name.
 	Prompts []Prompt `yaml:"prompts"`
 	// Resources is written as a map by name.
@@ -68,9 +68,9 @@ type Stdio struct {
 	// Noise is lines that are not messages, printed on stdout at the start and before each answer.
 	Noise []string `yaml:"noise"`
 	// Stderr is how many bytes it writes to stderr before each answer to a call.
-	Stderr int `yaml:"stderr"`
+	Stderr int `yaml:"stderr" range:"0 33554432"`
 	// Linger keeps it running after its stdin closes: stdin (until SIGTERM) or sigterm (until SIGKILL).
-	Linger string `yaml:"linger"`
+	Linger string `yaml:"linger" oneof:"stdin sigterm"`
 	// Launcher starts it through a parent process, as npx would.
 	Launcher bool `yaml:"launcher"`
 	// Env is configured for the server in the run input; it refuses to start without it.
@@ -82,7 +82,7 @@ type Stdio struct {
 // Prompt is a prompt that a server offers.
 type Prompt struct {
 	// Name is its key in the scenario.
-	Name string `yaml:"-"`
+	Name string `yaml:"-" mapkey:"true"`
 	// Description is shown in the listing.
 	Description string `yaml:"description"`
 	// Text is its one message; ${args.NAME} stands for an argument.
@@ -94,9 +94,9 @@ type Prompt struct {
 // Resource is a resource that a server offers, or a template if its URI has {variables}.
 type Resource struct {
 	// Name is its key in the scenario.
-	Name string `yaml:"-"`
+	Name string `yaml:"-" mapkey:"true"`
 	// URI is its address or template.
-	URI string `yaml:"uri"`
+	URI string `yaml:"uri" required:"true"`
 	// MimeType is its media type.
 	MimeType string `yaml:"mimeType"`
 	// Text is its content; ${args.NAME} stands for a variable.
@@ -108,11 +108,11 @@ type Resource struct {
 // ServerFault changes how a server answers the requests that it matches.
 type ServerFault struct {
 	// On is a JSON-RPC method, or GET or DELETE.
-	On string `yaml:"on"`
+	On string `yaml:"on" required:"true"`
 	// Skip lets this many matching requests pass first.
-	Skip int `yaml:"skip"`
+	Skip int `yaml:"skip" range:"0 10000"`
 	// Times is how many requests it applies to. Absent means one.
-	Times int `yaml:"times"`
+	Times int `yaml:"times" range:"1 1000"`
 	// Always applies it to every matching request.
 	Always   bool `yaml:"always"`
 	Delivery `yaml:",inline"`
@@ -134,7 +134,7 @@ type Delivery struct {
 	// Error answers with a JSON-RPC error.
 	Error *RPCError `yaml:"error"`
 	// Status answers with this HTTP status and no JSON-RPC message, unless error is given too.
-	Status int `yaml:"status"`
+	Status int `yaml:"status" range:"200 599"`
 	// Headers are added to the HTTP answer.
 	Headers map[string]string `yaml:"headers"`
 	// Redirect sends the request on to this server, with status or else 307.
@@ -143,13 +143,13 @@ type Delivery struct {
 	Raw *string `yaml:"raw"`
 	// Cut breaks off after the request was taken: reset (the connection), close (a stream, cleanly), partial
 	// (inside the message), resumable (after an event id; the answer waits for a GET) or exit (a stdio process).
-	Cut string `yaml:"cut"`
+	Cut string `yaml:"cut" oneof:"reset close partial resumable exit"`
 	// Retry is the SSE retry value sent before a resumable cut.
 	Retry time.Duration `yaml:"retry"`
 	// Batch sends the answer inside a JSON-RPC batch, as 2025-03-26 allows.
 	Batch bool `yaml:"batch"`
 	// Expire ends the session: before (this request gets 404 and is not run) or after (the next one does).
-	Expire string `yaml:"expire"`
+	Expire string `yaml:"expire" oneof:"before after"`
 	// Show adds these hidden tools to the listing, and says so before the answer.
 	Show []string `yaml:"show"`
 	// Hide takes these tools out of the listing, and says so before the answer.
@@ -161,7 +161,7 @@ type Delivery struct {
 type Action struct {
 	// Request is a method to ask the client for. One that needs a capability is sent only to a client that declared it,
 	// and as input_required under 2026-07-28.
-	Request string `yaml:"request"`
+	Request string `yaml:"request" shorthand:"true"`
 	// Notify is the method of a notification.
 	Notify string `yaml:"notify"`
 	// Params replaces the method's stock parameters.
@@ -179,7 +179,7 @@ type RPCError struct {
 	// Code is -32603 if absent.
 	Code int `yaml:"code"`
 	// Message gets a nonce when it answers a call.
-	Message string `yaml:"message"`
+	Message string `yaml:"message" shorthand:"true"`
 	// Data is passed on as written.
 	Data json.RawMessage `yaml:"data"`
 }

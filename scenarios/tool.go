@@ -8,7 +8,7 @@ import (
 // Tool is a tool of an MCP stub. A plain string stands for its result.
 type Tool struct {
 	// Name is its key in the scenario.
-	Name string `yaml:"-"`
+	Name string `yaml:"-" mapkey:"true"`
 	// ListedAs is its name on the wire where that differs from its key, as for two tools of one name.
 	ListedAs string `yaml:"listedAs"`
 	// Description follows the marker by which the model stub finds the tool.
@@ -35,7 +35,7 @@ type Case struct {
 	// When matches calls whose arguments hold these values.
 	When json.RawMessage `yaml:"when"`
 	// Nth matches the tool's nth call of the run, from 1.
-	Nth int `yaml:"nth"`
+	Nth int `yaml:"nth" range:"1 10000"`
 	// After matches once this tool of the same server has been called in the same session.
 	After string `yaml:"after"`
 	Reply `yaml:",inline"`
@@ -44,9 +44,9 @@ type Case struct {
 // Reply is the answer to a call. Each of its parts gets a nonce, by which it is followed to the model.
 type Reply struct {
 	// Result is one text block; ${args.NAME} stands for an argument.
-	Result *string `yaml:"result"`
+	Result *string `yaml:"result" shorthand:"true"`
 	// Size pads the result to this many bytes.
-	Size int `yaml:"size"`
+	Size int `yaml:"size" range:"0 33554432"`
 	// Fill is the text to pad with. Absent means lines of plain words.
 	Fill string `yaml:"fill"`
 	// Content is further blocks. With no result, content or structured, the content is empty.
@@ -65,7 +65,7 @@ type Reply struct {
 // Content is one block of a result. A plain string stands for its text.
 type Content struct {
 	// Text is a text block, or with resource the text of an embedded resource.
-	Text *string `yaml:"text"`
+	Text *string `yaml:"text" shorthand:"true"`
 	// Image is the media type of a small stock image, such as image/png.
 	Image string `yaml:"image"`
 	// Audio is the media type of a short stock sound.

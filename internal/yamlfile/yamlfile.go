@@ -24,6 +24,9 @@ package yamlfile
 import (
 	"fmt"
 	"reflect"
+	"slices"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/mcpconform/mcpconform/internal/textfile"
 )
@@ -48,6 +51,12 @@ func Read(path string, into any) (*Positions, error) {
 // Decode decodes a file's bytes, in any encoding that [textfile.Decode] reads, into the value that into points at.
 // Fields whose keys are absent keep their values. A file of nothing but comments is [textfile.ErrEmpty].
 func Decode(name string, data []byte, into any) (*Positions, error) {
+	return DecodeVersion(name, data, into, 0)
+}
+
+// DecodeVersion is [Decode] for a format with an optional "version" key, whose newest version is given.
+// It looks at that key first, so that a newer file is not blamed for keys that this program does not know.
+func DecodeVersion(name string, data []byte, into any, newest int) (*Positions, error) {
 	target := reflect.ValueOf(into)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return nil, fmt.Errorf("%s: cannot decode into %T, which points at nothing", name, into)
@@ -66,9 +75,24 @@ func Decode(name string, data []byte, into any) (*Positions, error) {
 	if err := d.checkLimits(); err != nil {
 		return nil, err
 	}
+	if err := d.checkVersion(newest); err != nil {
+		return nil, err
+	}
 	positions := &Positions{file: name, root: place{line: d.root.Line}}
 	if err := d.value(d.root, target.Elem(), Field{Key: "the file"}, &positions.root); err != nil {
 		return nil, err
 	}
 	return positions, nil
+}
+
+func (d *decoder) checkVersion(newest int) error {
+	if newest == 0 || d.root.Kind != yaml.MappingNode {
+		return nil
+	}
+	for pair := range slices.Chunk(d.root.Content, 2) {
+		if version, ok := wholeNumber(resolve(pair[1]).Value); ok && pair[0].Value == "version" && version > int64(newest) {
+			return d.errorf(pair[0].Line, "the file has format version %d, and this mcpconform reads up to version %d; upgrade mcpconform", version, newest)
+		}
+	}
+	return nil
 }

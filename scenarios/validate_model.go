@@ -1,0 +1,46 @@
+package scenarios
+
+import (
+	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/suggest"
+)
+
+// stopReasons are translated for each provider.
+var stopReasons = []string{
+	"end_turn", "tool_use", "max_tokens", "refusal", "content_filter", "pause_turn", "stop_sequence", "context_window", "compaction",
+}
+
+func (t Turn) plays() int { return max(1, t.Repeat) }
+
+func (v *validator) checkTurn(t *Turn) {
+	for _, part := range []given{{"think", t.Think != nil}, {"say", t.Say != nil}, {"calls", len(t.Calls) > 0}} {
+		v.atMostOne(part, given{"blocks", len(t.Blocks) > 0})
+	}
+	v.each("until", t.Until, v.checkEvent)
+	v.in(func() { v.checkStop(t.Stop) }, "stop")
+	if t.Summary != nil {
+		v.in(func() { v.checkStop(t.Summary.Stop) }, "summary", "stop")
+	}
+}
+
+// checkStop lets any word pass that is not a known reason misspelt.
+func (v *validator) checkStop(stop string) {
+	if name, alike := suggest.Nearest(stop, stopReasons); alike && len(stop) >= len(name)-1 && len(stop) <= len(name)+1 {
+		v.checkName("stop reason", stop, stopReasons)
+	}
+}
+
+func (v *validator) checkCall(c *Call) {
+	v.exactlyOne("a call", given{"tool", c.Tool != ""}, given{"builtin", c.Builtin != ""}, given{"unknown", c.Unknown != ""})
+	v.atMostOne(given{"args", len(c.Args) > 0}, given{"rawArgs", c.RawArgs != nil})
+	if len(c.Args) > 0 && !strings.HasPrefix(strings.TrimSpace(string(c.Args)), "{") {
+		v.failAt("args", "args must be a map; rawArgs sends any other text")
+	}
+	v.checkAddresses("args", string(c.Args))
+}
+
+func (v *validator) checkModelFault(f *ModelFault) {
+	v.atMostOne(given{"times", f.Times != 0}, given{"always", f.Always})
+	v.checkHeaders(f.Headers)
+}

@@ -49,11 +49,13 @@ func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "mcpconform",
 		Short:         "A conformance test kit for LLM agents that use MCP tools",
+		Version:       kitVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
 		newAgentCommand(),
+		newReportCommand(),
 	)
 	return root
 }

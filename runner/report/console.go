@@ -24,16 +24,29 @@ const (
 	plainWidth    = 100
 )
 
+// Verbosity is how much a console shows.
+type Verbosity int
+
+// The verbosities.
+const (
+	Quiet   Verbosity = iota - 1 // the summary alone
+	Normal                       // what fails the run, each defect in full only the first times
+	Verbose                      // every result, and every finding in full
+)
+
 // Console shows a run as it goes, and its summary. Its methods are safe for concurrent use.
 type Console struct {
+	// Verbosity may be set before the first result.
+	Verbosity Verbosity
+
 	w       io.Writer
-	total   int
 	palette palette
 	// live keeps a line of progress below the output.
 	live  bool
 	width func() int
 
 	mu      sync.Mutex
+	total   int
 	running []string
 	done    int
 	counts  tally
@@ -66,6 +79,13 @@ func terminalStyle(getenv func(string) string) (live bool, colors palette) {
 	return live, palette(live && getenv("NO_COLOR") == "")
 }
 
+// SetTotal says how many results to expect, once that is known.
+func (c *Console) SetTotal(total int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.total = total
+}
+
 // Started notes that a scenario is running.
 func (c *Console) Started(scenario, provider string) {
 	c.mu.Lock()
@@ -79,24 +99,33 @@ func (c *Console) Started(scenario, provider string) {
 func (c *Console) Finished(r Result) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if i := slices.Index(c.running, r.name()); i >= 0 {
-		c.running = slices.Delete(c.running, i, i+1)
+	// A result that was never started is read from a file, and there is no progress to speak of.
+	started := slices.Index(c.running, r.name())
+	if started >= 0 {
+		c.running = slices.Delete(c.running, started, started+1)
 	}
 	c.done++
 	c.counts[r.Status]++
 
 	var lines []string
-	if c.small() || r.Status == Fail || r.Status == XPass || r.Status == Error {
+	switch step := max(c.total/progressLines, smallRun); {
+	case c.Verbosity == Quiet:
+	case c.small() || r.Status == Fail || r.Status == XPass || r.Status == Error:
 		lines = c.describe(r)
-	}
-	step := max(c.total/progressLines, smallRun)
-	if !c.live && len(lines) == 0 && c.done%step == 0 && c.done != c.total {
-		lines = append(lines, "... "+c.progress())
+	case !c.live && started >= 0 && c.done%step == 0 && c.done != c.total:
+		lines = []string{"... " + c.progress()}
 	}
 	c.write(lines)
 }
 
-func (c *Console) small() bool { return max(c.total, c.done) <= smallRun }
+// Note prints lines of the caller's, as text.
+func (c *Console) Note(lines ...string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.write(safetext.Lines(strings.Join(lines, "\n")))
+}
+
+func (c *Console) small() bool { return c.Verbosity == Verbose || max(c.total, c.done) <= smallRun }
 
 func (c *Console) describe(r Result) []string {
 	entries := r.entries()
@@ -120,6 +149,9 @@ func (c *Console) describe(r Result) []string {
 
 // firstTimes reports whether a defect is still worth showing in full, and notes that it is being shown.
 func (c *Console) firstTimes(defect, scenario string) bool {
+	if c.Verbosity == Verbose {
+		return true
+	}
 	scenarios := c.shown[defect]
 	if len(scenarios) >= timesInFull || slices.Contains(scenarios, scenario) {
 		return false

@@ -16,8 +16,16 @@ type Report struct {
 	Strict bool `json:"strict,omitempty"`
 	// Interrupted says that the run was stopped before every scenario had its turn.
 	Interrupted bool `json:"interrupted,omitempty"`
+	// Shard is the part of the selection that was run; zero for all of it.
+	Shard Shard `json:"shard,omitzero"`
 	// Unexercised lists the rules that no result put to the test.
 	Unexercised []string `json:"unexercised,omitempty"`
+}
+
+// Shard is part Index, counted from 1, of Count.
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
 }
 
 // Result is the verdict on one scenario with one provider.
@@ -32,6 +40,8 @@ type Result struct {
 	Reason string `json:"reason,omitempty"`
 	// Missing lists the features for want of which the scenario was skipped.
 	Missing []string `json:"missing,omitempty"`
+	// Fixed lists the rules that the baseline expects to be broken here, and that are not.
+	Fixed []string `json:"fixed,omitempty"`
 	// Unknown lists the rules whose evidence was not captured.
 	Unknown    []string `json:"unknown,omitempty"`
 	DurationMs int64    `json:"durationMs"`

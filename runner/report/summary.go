@@ -28,7 +28,7 @@ func (c *Console) Summary(r *Report) {
 		s.lines = []string{""}
 	}
 	// A small run has just shown each of its findings.
-	if len(r.Results) > smallRun {
+	if len(r.Results) > smallRun || c.Verbosity != Normal {
 		s.defects(fmt.Sprintf("%s of %s", plural(len(d.Causes), "cause"), plural(d.Counts[Fail], "failure")), d.Causes, maxCauses)
 		s.defects("Also broken in those failures", d.Further, maxOthers)
 		s.defects("Should (these fail with --strict)", d.Shoulds, maxOthers)

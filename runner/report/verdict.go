@@ -52,10 +52,11 @@ func (s Status) judged() bool { return s == Pass || s == Fail || s == XFail || s
 func (f Finding) fails(strict bool) bool { return f.Level == Must || strict && f.Level == Should }
 
 // root gives the index of the first cause of finding i. A cause comes before its consequence, so the walk ends.
+// A known cause does not hide a consequence that is new.
 func (r Result) root(i int) int {
 	for r.Findings[i].Cause != "" {
 		cause := slices.IndexFunc(r.Findings[:i], func(f Finding) bool { return f.Rule == r.Findings[i].Cause })
-		if cause < 0 {
+		if cause < 0 || r.Findings[cause].Known && !r.Findings[i].Known {
 			break
 		}
 		i = cause

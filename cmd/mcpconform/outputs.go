@@ -1,0 +1,204 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/internal/atomicfile"
+	"github.com/mcpconform/mcpconform/internal/safetext"
+	"github.com/mcpconform/mcpconform/internal/textfile"
+	"github.com/mcpconform/mcpconform/runner/report"
+)
+
+// reportFormats are the files that a report can be written to, each under the flag of its name.
+var reportFormats = []struct {
+	flag, usage string
+	write       func(*report.Report, io.Writer) error
+}{
+	{"json", "write the report as JSON to `FILE` (- is stdout)", (*report.Report).WriteJSON},
+	{"junit", "write the report as JUnit XML to `FILE`", (*report.Report).WriteJUnit},
+}
+
+// outputs is where the verdicts of a command go: the console, report files, a baseline and GitHub Actions.
+type outputs struct {
+	paths                  map[string]*string
+	baselinePath           string
+	updateBaseline         bool
+	quiet, verbose, github bool
+
+	// baseline is loaded by console. It is nil if there is none, and may be applied even so.
+	baseline *report.Baseline
+	screen   *report.Console
+}
+
+func (o *outputs) addFlags(cmd *cobra.Command) {
+	set := cmd.Flags()
+	o.paths = map[string]*string{}
+	for _, format := range reportFormats {
+		o.paths[format.flag] = set.String(format.flag, "", format.usage)
+	}
+	set.StringVar(&o.baselinePath, "baseline", "", "accept the known failures in `FILE`; one that no longer fails fails the run")
+	set.BoolVar(&o.updateBaseline, "update-baseline", false, "write what fails now to the --baseline file, keeping its reasons")
+	set.BoolVarP(&o.quiet, "quiet", "q", false, "print the summary alone")
+	set.BoolVarP(&o.verbose, "verbose", "v", false, "print every result, and every finding in full")
+	set.BoolVar(&o.github, "github", os.Getenv("GITHUB_ACTIONS") == "true", "write annotations and a step summary; on by default in GitHub Actions")
+	cmd.MarkFlagsMutuallyExclusive("quiet", "verbose")
+}
+
+// console checks the flags and loads the baseline, so call it before the work starts. Later calls return the same.
+func (o *outputs) console(cmd *cobra.Command) (*report.Console, error) {
+	if o.screen != nil {
+		return o.screen, nil
+	}
+	if err := o.checkPaths(); err != nil {
+		return nil, err
+	}
+	if err := o.loadBaseline(); err != nil {
+		return nil, err
+	}
+	o.screen = report.NewConsole(o.text(cmd), 0)
+	if o.quiet {
+		o.screen.Verbosity = report.Quiet
+	} else if o.verbose {
+		o.screen.Verbosity = report.Verbose
+	}
+	return o.screen, nil
+}
+
+// text is where words for people go: stdout, unless a report does.
+func (o *outputs) text(cmd *cobra.Command) io.Writer {
+	for _, path := range o.paths {
+		if *path == "-" {
+			return cmd.ErrOrStderr()
+		}
+	}
+	return cmd.OutOrStdout()
+}
+
+func (o *outputs) checkPaths() error {
+	users := map[string]string{filepath.Clean(o.baselinePath): "baseline"}
+	for _, format := range reportFormats {
+		path := *o.paths[format.flag]
+		if path == "" {
+			continue
+		}
+		if strings.HasPrefix(path, "--") {
+			return fmt.Errorf("--%s needs a file, or - for stdout, but is followed by %q", format.flag, path)
+		}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return fmt.Errorf("--%s %s: this is a folder, not a file", format.flag, path)
+		}
+		if other, taken := users[filepath.Clean(path)]; taken && path != os.DevNull {
+			return fmt.Errorf("--%s and --%s both name %q", other, format.flag, path)
+		}
+		users[filepath.Clean(path)] = format.flag
+	}
+	return nil
+}
+
+func (o *outputs) loadBaseline() (err error) {
+	if o.baselinePath == "" {
+		if o.updateBaseline {
+			return errors.New("--update-baseline needs --baseline FILE")
+		}
+		return nil
+	}
+	o.baseline, err = report.LoadBaseline(o.baselinePath)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, textfile.ErrEmpty) {
+		if !o.updateBaseline {
+			return fmt.Errorf("%w; add --update-baseline to write it", err)
+		}
+		o.baseline, err = &report.Baseline{}, nil
+	}
+	return err
+}
+
+// finish applies the baseline to r, prints the summary and writes every file that was asked for, even if another
+// cannot be written. Its error carries the exit status.
+func (o *outputs) finish(cmd *cobra.Command, r *report.Report) error {
+	screen, err := o.console(cmd)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	var notes []string
+	if o.updateBaseline {
+		note, err := o.saveBaseline(r)
+		errs, notes = append(errs, err), append(notes, note...)
+	}
+	for i, result := range r.Results {
+		r.Results[i] = o.baseline.Apply(result, r.Strict)
+	}
+	if o.baseline != nil && r.Shard.Count == 0 {
+		if unmatched := o.baseline.Unmatched(r); len(unmatched) > 0 {
+			notes = append(notes, fmt.Sprintf("Left alone in %s, since they did not run (%d): %s",
+				o.baselinePath, len(unmatched), safetext.Cut(strings.Join(unmatched, ", "), 100)))
+		}
+	}
+	for _, format := range reportFormats {
+		write := func(w io.Writer) error { return format.write(r, w) }
+		switch path := *o.paths[format.flag]; path {
+		case "":
+		case "-":
+			errs = append(errs, write(cmd.OutOrStdout()))
+		default:
+			errs = append(errs, writeFile(path, write))
+		}
+	}
+	screen.Note(notes...)
+	if o.github {
+		errs = append(errs, r.WriteAnnotations(o.text(cmd)), appendStepSummary(r))
+	}
+	screen.Summary(r)
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	if code := r.ExitCode(); code != exitHeld {
+		return exitStatus(code)
+	}
+	return nil
+}
+
+// saveBaseline leaves a file that needs no change as it is, comments and all.
+func (o *outputs) saveBaseline(r *report.Report) (notes []string, err error) {
+	added, removed := o.baseline.Update(r)
+	if _, err := report.LoadBaseline(o.baselinePath); err == nil && added+removed == 0 {
+		return []string{o.baselinePath + " is up to date"}, nil
+	}
+	if err := writeFile(o.baselinePath, o.baseline.Write); err != nil {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("Wrote %s: %d added, %d removed", o.baselinePath, added, removed)}, nil
+}
+
+func writeFile(path string, write func(io.Writer) error) error {
+	var data bytes.Buffer
+	if err := write(&data); err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return atomicfile.Write(path, data.Bytes())
+}
+
+// appendStepSummary adds to the file, since other commands of the step may have written to it.
+func appendStepSummary(r *report.Report) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
+	if err == nil {
+		err = errors.Join(r.WriteMarkdown(file), file.Close())
+	}
+	if err != nil {
+		return fmt.Errorf("writing the step summary (--github=false leaves it out): %w", err)
+	}
+	return nil
+}

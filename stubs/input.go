@@ -1,0 +1,178 @@
+package stubs
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/internal/model"
+)
+
+const (
+	anthropicKey = sim.CanaryPrefix + "anthropic-key"
+	openAIKey    = sim.CanaryPrefix + "openai-key"
+	defaultHook  = "mcp.message"
+)
+
+// Input returns the run input: one line of JSON, without its line ending.
+func (w *World) Input() json.RawMessage { return w.input }
+
+// Environ returns the base URLs and the keys of both providers, as NAME=value.
+func (w *World) Environ() []string {
+	return []string{
+		"ANTHROPIC_BASE_URL=" + w.model.url,
+		"ANTHROPIC_API_KEY=" + anthropicKey,
+		"OPENAI_BASE_URL=" + w.model.url + "/v1",
+		"OPENAI_API_KEY=" + openAIKey,
+	}
+}
+
+func (w *World) keys() model.Keys {
+	if w.options.AnyClient {
+		return model.Keys{}
+	}
+	return model.Keys{Anthropic: anthropicKey, OpenAI: openAIKey}
+}
+
+func (w *World) canaries() []sim.Canary {
+	canaries := []sim.Canary{
+		{Name: "ANTHROPIC_API_KEY", Value: anthropicKey, Side: sim.Model},
+		{Name: "OPENAI_API_KEY", Value: openAIKey, Side: sim.Model},
+	}
+	for _, s := range w.servers {
+		if s.token != "" {
+			canaries = append(canaries, sim.Canary{Name: "token of " + s.spec.Name, Value: s.token, Side: sim.MCP, Peer: s.spec.Name})
+		}
+	}
+	return canaries
+}
+
+// variables fills in what a scenario cannot know. No value needs escaping in JSON.
+func (w *World) variables() *strings.Replacer {
+	key := openAIKey
+	if w.options.Provider == anthropic {
+		key = anthropicKey
+	}
+	pairs := []string{"${model.origin}", w.model.url, "${model.url}", w.endpoint(), "${model.key}", key}
+	for _, s := range w.servers {
+		name := "${" + s.spec.Name
+		pairs = append(pairs, name+".url}", s.Endpoint(), name+".origin}", s.origin.url, name+".token}", s.token)
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func (w *World) endpoint() string {
+	if w.options.Provider == anthropic {
+		return w.model.url
+	}
+	return w.model.url + "/v1"
+}
+
+type runInput struct {
+	Prompt   string            `json:"prompt"`
+	Provider string            `json:"provider"`
+	Endpoint string            `json:"endpoint"`
+	Model    string            `json:"model"`
+	MCP      []json.RawMessage `json:"mcp"`
+	Host     hostInput         `json:"host,omitzero"`
+}
+
+type hostInput struct {
+	Hooks    map[string]hookRoute `json:"hooks,omitempty"`
+	Fetchers map[string]string    `json:"fetchers,omitempty"`
+}
+
+type hookRoute struct {
+	Handler string `json:"handler"`
+	URL     string `json:"url"`
+}
+
+func (w *World) buildInput(expand func(string) string) (json.RawMessage, error) {
+	input := runInput{
+		Prompt: expand(w.scenario.Prompt), Provider: w.options.Provider, Endpoint: w.endpoint(), Model: w.options.Model,
+		MCP: []json.RawMessage{},
+	}
+	for _, s := range w.servers {
+		input.Host.route(s)
+		if s.spec.Unlisted {
+			continue
+		}
+		descriptor, err := s.Descriptor()
+		if err != nil {
+			return nil, fmt.Errorf("server %s: %w", s.spec.Name, err)
+		}
+		input.MCP = append(input.MCP, mergePatch(marshal(map[string]string{"name": s.spec.Name}), descriptor))
+	}
+	merged := marshal(input)
+	if patch := w.scenario.Input; len(patch) > 0 {
+		if !json.Valid(patch) || !gjson.ParseBytes(patch).IsObject() {
+			return nil, fmt.Errorf("the scenario's input is not a JSON object: %.40q", patch)
+		}
+		merged = mergePatch(merged, []byte(expand(string(patch))))
+	}
+	var line bytes.Buffer
+	err := json.Compact(&line, merged)
+	return line.Bytes(), err
+}
+
+// route tells the host how to reach a server that the network alone does not.
+func (h *hostInput) route(s *server) {
+	switch s.spec.Transport {
+	case "hook":
+		if h.Hooks == nil {
+			h.Hooks = map[string]hookRoute{}
+		}
+		h.Hooks[cmp.Or(s.spec.Hook, defaultHook)] = hookRoute{Handler: s.spec.Name, URL: s.origin.url}
+	case "webrtc", "iroh":
+		if h.Fetchers == nil {
+			h.Fetchers = map[string]string{}
+		}
+		h.Fetchers[s.spec.Transport+":"] = s.origin.url
+	}
+}
+
+// marshal encodes a value that is made of strings and valid JSON, and so cannot fail.
+func marshal(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes())
+}
+
+// mergePatch applies a JSON merge patch (RFC 7386), and keeps keys in order and numbers as written.
+func mergePatch(target, patch []byte) []byte {
+	changes := gjson.ParseBytes(patch)
+	if !changes.IsObject() {
+		return patch
+	}
+	var order []string
+	values := map[string][]byte{}
+	if base := gjson.ParseBytes(target); base.IsObject() {
+		for key, value := range base.ForEach {
+			order, values[key.Str] = append(order, key.Str), []byte(value.Raw)
+		}
+	}
+	for key, change := range changes.ForEach {
+		old, known := values[key.Str]
+		if !known {
+			order = append(order, key.Str)
+		}
+		values[key.Str] = nil
+		if change.Type != gjson.Null {
+			values[key.Str] = mergePatch(old, []byte(change.Raw))
+		}
+	}
+	var fields [][]byte
+	for _, key := range order {
+		if values[key] != nil {
+			fields = append(fields, fmt.Appendf(nil, "%s:%s", marshal(key), values[key]))
+		}
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(fields, []byte(",")))
+}

@@ -1,0 +1,215 @@
+// Package stubs is what an agent talks to: a model that plays a scenario's script, and the scenario's MCP servers.
+//
+//	world, err := stubs.Start(scenario, stubs.Options{Provider: "openai"})
+//	defer world.Close()
+//	// ... run the agent with world.Input() and world.Environ() ...
+//	transcript := world.Finish(&sim.Exit{Code: 0})
+package stubs
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/stubs/internal/events"
+	"github.com/mcpconform/mcpconform/stubs/internal/mcpserver"
+	"github.com/mcpconform/mcpconform/stubs/internal/model"
+)
+
+const anthropic = "anthropic"
+
+// Options say how a [World] is set up.
+type Options struct {
+	// Network is where the stubs listen, the model first. Nil means loopback.
+	Network sim.Network
+	// Provider is the API that the run input names; the stub answers in whichever it is asked. Empty means anthropic.
+	Provider string
+	// Model is the model that the run input names. Empty means [DefaultModel].
+	Model string
+	// Repeat makes the stubs a mock server: any number of conversations at once, and nothing recorded or kept.
+	Repeat bool
+	// Lenient makes the model refuse nothing, not even a missing key.
+	Lenient bool
+	// AnyClient is for a client that was not given the run input and the environment:
+	// any key is right, and any prompt starts the script. Repeat and Lenient imply it.
+	AnyClient bool
+}
+
+// DefaultModel returns the model that the run input names unless told otherwise.
+// Agents that choose their traffic by the model offer MCP tools to these in the plainest way.
+func DefaultModel(provider string) string {
+	if provider == anthropic {
+		return "claude-sonnet-4-5"
+	}
+	return "gpt-4.1"
+}
+
+// World is the running stubs of one scenario.
+type World struct {
+	scenario *scenarios.Scenario
+	options  Options
+	recorder *sim.Recorder
+	origins  *origins
+	model    *origin
+	servers  []*server
+	input    json.RawMessage
+}
+
+// server is an MCP stub at its origin.
+type server struct {
+	*mcpserver.Server
+	spec   *scenarios.Server
+	origin *origin
+	token  string
+}
+
+// Start starts the stubs of a scenario, which must not change while they run.
+func Start(s *scenarios.Scenario, o Options) (*World, error) {
+	o.Provider = cmp.Or(o.Provider, anthropic)
+	if llm.ForName(o.Provider) == nil {
+		return nil, fmt.Errorf("provider %q: anthropic, openai or openai-responses", o.Provider)
+	}
+	o.Model = cmp.Or(o.Model, DefaultModel(o.Provider))
+	o.AnyClient = o.AnyClient || o.Repeat || o.Lenient
+	if o.Network == nil {
+		o.Network = sim.Loopback{}
+	}
+	w := &World{scenario: s, options: o, origins: newOrigins(o.Network)}
+	if err := w.start(); err != nil {
+		w.Close()
+		return nil, fmt.Errorf("starting the stubs: %w", err)
+	}
+	return w, nil
+}
+
+func (w *World) start() (err error) {
+	var bus *events.Bus
+	if !w.options.Repeat {
+		w.recorder, bus = sim.NewRecorder(), events.New()
+	}
+	if w.model, err = w.origins.open(); err != nil {
+		return err
+	}
+	for i := range w.scenario.Servers {
+		if err := w.addServer(&w.scenario.Servers[i], bus); err != nil {
+			return err
+		}
+	}
+	expand := w.variables().Replace
+	if w.input, err = w.buildInput(expand); err != nil {
+		return err
+	}
+	stub := model.New(w.scenario, model.Options{
+		Events: bus, Expand: expand, Input: w.input, Keys: w.keys(), Listed: w.listedMarkers,
+		Repeat: w.options.Repeat, Lenient: w.options.Lenient, AnyPrompt: w.options.AnyClient,
+	})
+	w.model.serve(withHealth(w.recorder.Handler(sim.Model, "", stub.Answer)))
+	for _, s := range w.servers {
+		// A dead stdio server still reports its start over this origin.
+		if !s.spec.Dead || s.spec.Transport == "stdio" {
+			s.origin.serve(s.Server)
+		} else if err := s.origin.refuse(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *World) addServer(spec *scenarios.Server, bus *events.Bus) error {
+	at, err := w.origins.open()
+	if err != nil {
+		return err
+	}
+	s := &server{spec: spec, origin: at}
+	if spec.Bearer {
+		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
+	}
+	s.Server = mcpserver.New(spec, mcpserver.Options{
+		Recorder: w.recorder, Events: bus, URL: at.url, URLOf: w.endpointOf, Token: s.token,
+		Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
+	})
+	w.servers = append(w.servers, s)
+	return nil
+}
+
+func (w *World) endpointOf(name string) string {
+	for _, s := range w.servers {
+		if s.spec.Name == name {
+			return s.Endpoint()
+		}
+	}
+	return ""
+}
+
+// scriptedArgs returns the arguments of the script's calls to a tool.
+func (w *World) scriptedArgs(tool string) []json.RawMessage {
+	var all []json.RawMessage
+	collect := func(blocks []scenarios.Block) {
+		for _, block := range blocks {
+			if block.Call != nil && string(block.Call.Tool) == tool && len(block.Call.Args) > 0 {
+				all = append(all, block.Call.Args)
+			}
+		}
+	}
+	for _, turn := range w.scenario.Model {
+		collect(turn.Parts())
+		for _, fault := range turn.Faults {
+			collect(fault.Instead)
+		}
+	}
+	return all
+}
+
+// URL returns the inference stub's origin. GET /health there answers 200 and is not recorded.
+func (w *World) URL() string { return w.model.url }
+
+// Recorder returns the recorder of the run's traffic; nil under [Options.Repeat].
+func (w *World) Recorder() *sim.Recorder { return w.recorder }
+
+// Finish lets the agent's last requests arrive and returns the transcript. The exit is nil if it was not seen;
+// if it has no moment it gets the present one. An agent in this process should close its idle connections
+// first, which saves a short wait. Under [Options.Repeat] the transcript has no exchanges.
+func (w *World) Finish(exit *sim.Exit) *sim.Transcript {
+	transcript := &sim.Transcript{}
+	if exit != nil {
+		own := *exit
+		exit = &own
+	}
+	if w.recorder != nil {
+		if exit != nil && exit.At.Seq == 0 {
+			exit.At = w.recorder.Now()
+		}
+		w.settle()
+		transcript = w.recorder.Transcript()
+	}
+	recorded := w.recorder != nil
+	transcript.Header = sim.Header{
+		Scenario: w.scenario.ID, Provider: w.options.Provider, Input: w.input, Canaries: w.canaries(), Exit: exit,
+		Captured: sim.Captured{Model: recorded, MCP: recorded, Start: true, End: true, Timing: true, Scripted: true},
+	}
+	return transcript
+}
+
+func (w *World) settle() {
+	const longest = 2 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), longest)
+	defer cancel()
+	for _, s := range w.servers {
+		s.Settle(ctx)
+	}
+	w.origins.drain(ctx)
+}
+
+// Close stops the stubs and breaks their connections. It may be called more than once.
+func (w *World) Close() {
+	w.origins.close(func() {
+		for _, s := range w.servers {
+			s.Close()
+		}
+	})
+}

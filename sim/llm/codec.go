@@ -1,6 +1,9 @@
 package llm
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+)
 
 // Codec reads and writes one provider's API, and knows what that provider refuses.
 type Codec interface {
@@ -29,14 +32,26 @@ type Codec interface {
 type Frame struct {
 	Event string
 	Data  []byte
-	// Point, if set, says that a stream cut after this frame is cut at that point.
+	// Point, if set, says that a stream cut after this frame is cut at that point. See [CutAt].
 	Point Point
+}
+
+// CutAt returns the frames up to the first that is at the point. An answer that lacks the point is cut
+// before its stop reason.
+func CutAt(frames []Frame, point Point) []Frame {
+	for _, wanted := range []Point{point, AtEnd} {
+		if at := slices.IndexFunc(frames, func(f Frame) bool { return f.Point == wanted }); at >= 0 {
+			return frames[:at+1]
+		}
+	}
+	return nil
 }
 
 // Point is a place at which a stream can be cut.
 type Point string
 
-// The points. Each may occur more than once in a stream.
+// The points. Each may occur more than once in a stream. The last frame before the stop reason is always
+// [AtEnd], whatever else it is.
 const (
 	AtStart     Point = "start"     // the opening event is out, and no content
 	AtThinking  Point = "thinking"  // reasoning text is out, and not its signature

@@ -5,6 +5,8 @@
 //	objections := codec.Check(req.Header, request, ledger)
 package llm
 
+import "github.com/mcpconform/mcpconform/sim/llm/internal/wire"
+
 // Request is an inference request. Its strings may share memory with the body that it was read from.
 type Request struct {
 	Model string
@@ -24,6 +26,28 @@ type Request struct {
 	PreviousID string
 	// ServerCompaction says that the provider is asked to compact the history itself.
 	ServerCompaction bool
+	// CompactAt is the input size from which it is to do so; zero means now. PauseAfterCompaction asks
+	// for an answer that holds the compaction alone.
+	CompactAt            int
+	PauseAfterCompaction bool
+	// Unstored says that the provider is told not to keep the answer (Responses' store: false).
+	Unstored bool
+	// Truncates says that the provider is to drop what does not fit the window, and not refuse it.
+	Truncates bool
+	// AutoCache says that the provider places cache breakpoints itself: always at OpenAI, on request at Anthropic.
+	AutoCache bool
+	// StreamUsage asks for token counts at the end of a Chat stream. The other APIs always send them.
+	StreamUsage bool
+
+	origin origin
+}
+
+// origin is what a decoded request keeps of its wire form.
+type origin struct {
+	codec Codec
+	body  wire.Value
+	// resolved says that the messages include what the provider holds; partial, that some of that is unknown.
+	resolved, partial bool
 }
 
 // The roles of a message.
@@ -50,7 +74,8 @@ const (
 	Result     Kind = "result"
 	Image      Kind = "image"
 	Compaction Kind = "compaction"
-	Other      Kind = "other" // Text holds its JSON
+	Reference  Kind = "reference" // stands for the stored item ItemID, until [Ledger.Resolve] replaces it
+	Other      Kind = "other"     // Text holds its JSON
 )
 
 // Block is one part of a message or an answer.
@@ -71,6 +96,8 @@ type Block struct {
 	Args string
 	// Content is a result's blocks.
 	Content []Block
+	// Tools are those that a search's result names. Anthropic gives their names alone.
+	Tools []Tool
 	// IsError is a result's error flag, which only Anthropic has.
 	IsError bool
 	// Signature is what must come back with reasoning: a signature, encrypted content or redacted data.
@@ -96,16 +123,22 @@ const (
 	Hosted       ToolKind = "hosted"        // any other tool of the provider's
 )
 
+func (k ToolKind) hosted() bool { return k == Hosted || k == HostedSearch }
+
 // Tool is a tool that a request defines.
 type Tool struct {
 	Kind        ToolKind
 	Name        string
 	Namespace   string
 	Description string
+	// NamespaceDescription is the description of the namespace that holds it.
+	NamespaceDescription string
 	// Schema is the JSON of its parameters, as sent.
 	Schema string
 	// Deferred says that the model sees it only after a search.
-	Deferred  bool
+	Deferred bool
+	// Found says that a search's result in the history names it.
+	Found     bool
 	Strict    bool
 	CacheMark bool
 }

@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/segmentio/encoding/json"
+)
+
+// Object is keys and values by turns, written in that order. A value is nil, a string, an int, a bool,
+// an Object, an Array, a Raw, or what [If] or [Optional] returns.
+type Object []any
+
+// Array is values like those of an [Object].
+type Array []any
+
+// Raw is valid JSON.
+type Raw string
+
+type omitted struct{}
+
+// If returns the value, or else one that leaves its field out.
+func If(present bool, value any) any {
+	if present {
+		return value
+	}
+	return omitted{}
+}
+
+// Optional leaves out the field of a zero value.
+func Optional[T comparable](value T) any {
+	var zero T
+	return If(value != zero, value)
+}
+
+// Nullable writes an empty string as null.
+func Nullable(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+// With returns a copy of the object with more fields.
+func (o Object) With(fields ...any) Object { return slices.Concat(o, fields) }
+
+// JSON writes the object on one line.
+func (o Object) JSON() []byte { return appendValue(make([]byte, 0, 256), o) }
+
+// In valid JSON a line break is only ever white space, but it would end the data of an event.
+var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
+
+func appendValue(out []byte, value any) []byte {
+	switch v := value.(type) {
+	case nil:
+		return append(out, "null"...)
+	case string:
+		return json.AppendEscape(out, v, 0)
+	case int:
+		return strconv.AppendInt(out, int64(v), 10)
+	case bool:
+		return strconv.AppendBool(out, v)
+	case Raw:
+		return append(out, oneLine.Replace(string(v))...)
+	case Array:
+		out = append(out, '[')
+		for i, item := range v {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			out = appendValue(out, item)
+		}
+		return append(out, ']')
+	case Object:
+		out = append(out, '{')
+		start := len(out)
+		for i := 0; i < len(v); i += 2 {
+			if _, skip := v[i+1].(omitted); skip {
+				continue
+			}
+			if len(out) > start {
+				out = append(out, ',')
+			}
+			out = appendValue(append(appendValue(out, v[i]), ':'), v[i+1])
+		}
+		return append(out, '}')
+	}
+	panic(fmt.Sprintf("wire: cannot write a %T", value))
+}

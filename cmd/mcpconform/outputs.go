@@ -25,6 +25,7 @@ var reportFormats = []struct {
 }{
 	{"json", "write the report as JSON to `FILE` (- is stdout)", (*report.Report).WriteJSON},
 	{"junit", "write the report as JUnit XML to `FILE`", (*report.Report).WriteJUnit},
+	{"html", "write the report as one HTML page to `FILE`", (*report.Report).WriteHTML},
 }
 
 // outputs is where the verdicts of a command go: the console, report files, a baseline and GitHub Actions.

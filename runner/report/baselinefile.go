@@ -27,7 +27,7 @@ type baselineFile struct {
 
 type baselineEntry struct {
 	Scenario  string   `yaml:"scenario" required:"true"`
-	Providers []string `yaml:"providers,flow,omitempty" singular:"provider" oneof:"anthropic openai openai-responses"`
+	Providers []string `yaml:"providers,flow,omitempty" singular:"provider"`
 	Rule      string   `yaml:"rule" required:"true"`
 	Reason    string   `yaml:"reason"`
 }
@@ -46,12 +46,9 @@ func LoadBaseline(path string) (*Baseline, error) {
 		return nil, err
 	}
 	var file baselineFile
-	positions, err := yamlfile.Decode(path, data, &file)
+	positions, err := yamlfile.DecodeVersion(path, data, &file, baselineVersion)
 	if err != nil {
 		return nil, cmp.Or(otherFormat(path, data), err)
-	}
-	if file.Version > baselineVersion {
-		return nil, fmt.Errorf("%s: %w", path, errNewer(file.Version, baselineVersion))
 	}
 	b := &Baseline{}
 	for i, e := range file.Failures {
@@ -73,21 +70,18 @@ func LoadBaseline(path string) (*Baseline, error) {
 	return b, nil
 }
 
-// otherFormat explains a file that is of a later version or of another kind, where an unknown key would not.
+// otherFormat explains a file that is of another kind, where an unknown key would not.
 func otherFormat(path string, data []byte) error {
 	var keys map[string]yaml.Node
 	if yaml.Unmarshal(data, &keys) != nil {
 		return nil
 	}
-	var version int
-	node, hasVersion := keys["version"]
+	_, hasVersion := keys["version"]
 	_, hasFailures := keys["failures"]
 	_, hasResults := keys["results"]
 	switch {
 	case hasResults:
 		return fmt.Errorf("%s: this is a report, not a baseline; make one of it with: mcpconform report REPORT --baseline FILE --update-baseline", path)
-	case node.Decode(&version) == nil && version > baselineVersion:
-		return fmt.Errorf("%s: %w", path, errNewer(version, baselineVersion))
 	case len(keys) > 0 && !hasVersion && !hasFailures:
 		return fmt.Errorf(`%s: this is not a baseline: it has neither "version" nor "failures"`, path)
 	}

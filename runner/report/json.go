@@ -59,7 +59,7 @@ func Load(path string) (*Report, error) {
 	case broken:
 		return nil, fmt.Errorf("%s:%d: bad JSON: %w", path, lineAt(data, syntax.Offset), err)
 	case r.Version > Version:
-		return nil, fmt.Errorf("%s: %w", path, errNewer(r.Version, Version))
+		return nil, fmt.Errorf("%s: the report has version %d, and this mcpconform reads up to %d; install a newer one", path, r.Version, Version)
 	case r.Version < 1 || r.Results == nil:
 		return nil, fmt.Errorf(`%s: this is not a report of mcpconform: it lacks the number "version" or the list "results"`, path)
 	case wrongType != nil:
@@ -71,10 +71,6 @@ func Load(path string) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &r, nil
-}
-
-func errNewer(version, known int) error {
-	return fmt.Errorf("the file has format version %d, and this mcpconform reads up to %d; install a newer one", version, known)
 }
 
 func lineAt(data []byte, offset int64) int {

@@ -67,8 +67,8 @@ func (r Result) root(i int) int {
 // entry is a finding that is no consequence of another.
 type entry struct {
 	Finding
-	// Consequences are the rules of the findings that follow from it.
-	Consequences []string
+	// Consequences are the findings that follow from it.
+	Consequences []Finding
 	// Failing says that it, or a consequence, is why the result failed.
 	Failing bool
 }
@@ -83,7 +83,7 @@ func (r Result) entries() []entry {
 		root := &all[r.root(i)]
 		root.Failing = root.Failing || r.Status == Fail && !f.Known && f.fails(strict)
 		if root != &all[i] {
-			root.Consequences = append(root.Consequences, f.Rule)
+			root.Consequences = append(root.Consequences, f)
 		}
 	}
 	var failing, others []entry

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/suggest"
 	"github.com/mcpconform/mcpconform/internal/yamlfile"
+	"github.com/mcpconform/mcpconform/scenarios"
 )
 
 //go:embed presets/*.yaml
@@ -21,11 +22,7 @@ var presets embed.FS
 
 const formatVersion = 1
 
-var (
-	providers = []string{"anthropic", "openai", "openai-responses"}
-	features  = strings.Fields(`system history stream max-steps compaction server-compaction deadlines
-		wait-deadlines dynamic-mcp stdio sse mcp-2026 host`)
-)
+var providers = []string{"anthropic", "openai", "openai-responses"}
 
 // launchFile is the format of a launch file.
 type launchFile struct {
@@ -93,7 +90,7 @@ func Load(nameOrFile string) (*Spec, error) {
 		Model: map[string]string{}, Timeout: f.Timeout, file: f,
 	}
 	if slices.Contains(f.Features, "all") {
-		spec.Features = slices.Clone(features)
+		spec.Features = scenarios.FeatureNames()
 	}
 	for _, provider := range providers {
 		if model := cmp.Or(f.Models[provider], f.Model); model != "" {
@@ -121,11 +118,15 @@ func (f *launchFile) check() error {
 	}{
 		{"providers", "provider", f.Providers, providers},
 		{"models", "provider", slices.Sorted(maps.Keys(f.Models)), providers},
-		{"features", "feature", f.Features, append([]string{"all"}, features...)},
+		{"features", "feature", f.Features, append(scenarios.FeatureNames(), "all")},
 	} {
 		for i, name := range list.names {
 			if !slices.Contains(list.valid, name) {
-				return f.errorf(yamlfile.Path{list.key, i}, "unknown %s %q; %s", list.noun, name, suggest.Hint(name, list.valid))
+				path := yamlfile.Path{list.key, i}
+				if list.key == "models" {
+					path[1] = name
+				}
+				return f.errorf(path, "unknown %s %q; %s", list.noun, name, suggest.Hint(name, list.valid))
 			}
 		}
 	}

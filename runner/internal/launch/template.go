@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 
@@ -81,11 +82,12 @@ func isTemplate(source string) bool { return strings.Contains(source, "{{") }
 
 var (
 	functions = template.FuncMap{
-		"json":  toJSON,
-		"toml":  toTOML,
-		"shell": func(value any) string { return Quote([]string{fmt.Sprint(value)}) },
+		"json":    toJSON,
+		"toml":    toTOML,
+		"seconds": toSeconds,
+		"shell":   func(value any) string { return Quote([]string{fmt.Sprint(value)}) },
 	}
-	errorPrefix = regexp.MustCompile(`^template: :[\d:]+ (executing "" )?`)
+	errorPrefix = regexp.MustCompile(`^template: :(\d+)[\d:]+ (executing "" )?`)
 	missingKey  = regexp.MustCompile(`map has no entry for key "(.*)"`)
 )
 
@@ -99,7 +101,11 @@ func render(source string, data fields) (string, error) {
 		err = t.Execute(&text, data)
 	}
 	if err != nil {
-		return "", templateError(err, data)
+		where := ""
+		if match := errorPrefix.FindStringSubmatch(err.Error()); match != nil && strings.Contains(source, "\n") {
+			where = ", in its line " + match[1]
+		}
+		return "", fmt.Errorf("bad template%s: %w", where, templateError(err, data))
 	}
 	return text.String(), nil
 }
@@ -109,20 +115,20 @@ func templateError(err error, data fields) error {
 	if match := missingKey.FindStringSubmatch(message); match != nil {
 		name, known := match[1], slices.Sorted(maps.Keys(data))
 		if name == "server" {
-			return errors.New("bad template: .server is known only in a group of arguments with each: mcp")
+			return errors.New(".server is known only in a group of arguments with each: mcp")
 		}
 		if servers, _ := data["mcp"].([]fields); len(servers) > 0 {
 			known = append(known, slices.Sorted(maps.Keys(servers[0]))...)
 		}
 		if slices.Contains(known, name) {
-			return fmt.Errorf("bad template: %q is not a field here; inside range, a server's fields start with . and the others with $", name)
+			return fmt.Errorf("%q is not a field here; inside range, a server's fields start with . and the others with $", name)
 		}
-		return fmt.Errorf("bad template: unknown field %q; %s", name, suggest.Hint(name, known))
+		return fmt.Errorf("unknown field %q; %s", name, suggest.Hint(name, known))
 	}
 	if strings.Contains(message, "not defined") {
 		message += "; a field starts with a dot, as in {{.prompt}}"
 	}
-	return fmt.Errorf("bad template: %s", message)
+	return errors.New(message)
 }
 
 func toJSON(value any) (string, error) {
@@ -131,6 +137,15 @@ func toJSON(value any) (string, error) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
 	return strings.TrimSuffix(text.String(), "\n"), err
+}
+
+// toSeconds converts a number of milliseconds. It leaves a field that the scenario lacks empty.
+func toSeconds(milliseconds any) (string, error) {
+	if milliseconds == "" {
+		return "", nil
+	}
+	number, err := strconv.ParseFloat(fmt.Sprint(milliseconds), 64)
+	return strconv.FormatFloat(number/1000, 'f', -1, 64), err
 }
 
 // toTOML writes text, a number, a boolean, a list of text or a map of text as an inline TOML value.

@@ -1,7 +1,7 @@
 version: 1
 install: npm install -g @anthropic-ai/claude-code
 providers: [anthropic]
-features: [system, stream, max-steps, stdio, sse, mcp-2026]
+features: [system, stream, max-steps, deadlines, stdio, sse, mcp-2026]
 model: claude-sonnet-4-5
 timeout: 60s
 command: claude
@@ -24,6 +24,8 @@ env:
   CLAUDE_CONFIG_DIR: "{{.home}}/.claude"
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
   CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"
+  MCP_TIMEOUT: "{{.requestTimeoutMs}}"
+  MCP_TOOL_TIMEOUT: "{{.requestTimeoutMs}}"
   # Its default, tools behind a search, is tested with --env ENABLE_TOOL_SEARCH=true.
   ENABLE_TOOL_SEARCH: "false"
 output:

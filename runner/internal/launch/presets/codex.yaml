@@ -1,7 +1,7 @@
 version: 1
 install: npm install -g @openai/codex
 providers: [openai-responses]
-features: [system, stream, stdio]
+features: [system, stream, deadlines, stdio]
 model: gpt-4.1
 timeout: 60s
 command: codex
@@ -33,6 +33,10 @@ files:
     {{range .mcp}}
     [mcp_servers.{{toml .name}}]
     default_tools_approval_mode = "approve"
+    {{with seconds $.requestTimeoutMs -}}
+    tool_timeout_sec = {{.}}
+    startup_timeout_sec = {{.}}
+    {{end -}}
     {{if .command -}}
     command = {{toml .command}}
     args = {{toml .args}}

@@ -1,7 +1,7 @@
 version: 1
 install: npm install -g opencode-ai
 providers: [anthropic, openai, openai-responses]
-features: [system, stream, max-steps, stdio, sse]
+features: [system, stream, max-steps, deadlines, stdio, sse]
 model: gpt-4.1
 models: {anthropic: claude-sonnet-4-5}
 timeout: 90s
@@ -47,11 +47,11 @@ files:
       "permission": {"*": "deny"{{range .mcp}}, {{json (print .name "_*")}}: "allow"{{end}}, "invalid": "allow", "doom_loop": "allow"},
       "mcp": {
         {{- range $i, $server := .mcp}}{{if $i}},{{end}}
-        {{json .name}}: {{if .command -}}
-          {"type": "local", "command": [{{json .command}}{{range .args}}, {{json .}}{{end}}],
+        {{json .name}}: { {{- with $.requestTimeoutMs}}"timeout": {{.}}, {{end}}{{if .command -}}
+          "type": "local", "command": [{{json .command}}{{range .args}}, {{json .}}{{end}}],
           {{- if .cwd}} "cwd": {{json .cwd}},{{end}} "environment": {{json .env}}}
         {{- else -}}
-          {"type": "remote", "url": {{json .url}}, "headers": {{json .headers}}}
+          "type": "remote", "url": {{json .url}}, "headers": {{json .headers}}}
         {{- end}}
         {{- end}}
       }

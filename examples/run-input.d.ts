@@ -1,0 +1,17 @@
+/** What the kit writes to an agent's stdin, as far as these drivers use it. */
+export interface RunInput {
+  prompt: string;
+  provider: "anthropic" | "openai" | "openai-responses";
+  /** Without /v1 for anthropic, with it for the others. */
+  endpoint: string;
+  model: string;
+  mcp: Server[];
+  system?: string;
+  stream?: boolean;
+  maxSteps?: number;
+  requestTimeoutMs?: number;
+}
+
+export type Server =
+  | { name: string; url: string; transport?: "sse"; headers?: Record<string, string> }
+  | { name: string; command: string; args?: string[]; env?: Record<string, string>; cwd?: string };

@@ -62,8 +62,9 @@ func Marshal(s *Scenario) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > yamlfile.MaxSize {
-		return nil, fmt.Errorf("the scenario takes %d bytes as YAML, and a file may have at most %d MiB", len(text), yamlfile.MaxSize>>20)
+	// Go values can pass the limits of a file, and their JSON can repeat a key.
+	if _, err := yamlfile.Decode("as YAML", text, new(Scenario)); err != nil {
+		return nil, fmt.Errorf("the scenario could not be read back: %w", err)
 	}
 	return text, nil
 }

@@ -18,10 +18,7 @@ import (
 // Validate holds a scenario that was built or changed in Go to all that [Parse] asks of a file.
 // An error names the place as a path, such as model[0].calls[1].tool.
 func (s *Scenario) Validate() error {
-	err := yamlfile.Check(s)
-	if err == nil {
-		err = s.validate(nil)
-	}
+	err := s.validate(nil)
 	if err != nil && s.ID != "" {
 		return fmt.Errorf("scenario %s: %w", s.ID, err)
 	}
@@ -44,6 +41,9 @@ type validator struct {
 }
 
 func (s *Scenario) validate(positions *yamlfile.Positions) error {
+	if err := positions.Check(s); err != nil {
+		return err
+	}
 	v := &validator{scenario: s, positions: positions, servers: map[string]*Server{}, tools: map[ToolRef]*Tool{}}
 	for i := range s.Servers {
 		server := &s.Servers[i]
@@ -137,9 +137,6 @@ func (v *validator) each(key string, list []string, check func(string)) {
 func (v *validator) checkScenario(s *Scenario) {
 	if strings.TrimSpace(s.Prompt) == "" {
 		v.failAt("prompt", "prompt is empty; give the user's request")
-	}
-	if len(s.Model) == 0 {
-		v.failAt("model", `model has no turns; give at least one, such as "- say: done"`)
 	}
 	v.each("needs", s.Needs, func(name string) { v.checkName("feature", name, FeatureNames()) })
 	v.checkObject("input", s.Input)

@@ -148,11 +148,11 @@ func TestDecodeRefuses(t *testing.T) {
 		{"conflict", "size: 1\n<<<<<<< HEAD\nhang: true\n", ":2", "merge conflict"},
 		{"control character", "size: 1\ntitle: a\x1bb\n", ":2", "control characters"},
 		{"cycle", "data: &a [*a]", ":1", "inside the value"},
-		{"many aliases", aliasBomb("a", 9), ":7", "limit of 1000000 values"},
+		{"many aliases", aliasBomb("a", 9), ":7", "limit of 250000 values"},
 		{"large aliases", aliasBomb(strings.Repeat("a", 1<<16), 4), ":4", "limit of 32 MiB"},
 		{"deep", "data: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), ":1", "limit of 200 levels"},
 		{"very deep", "data: " + strings.Repeat("[", 20000), ":1", "limit of 200 levels"},
-		{"dense", "data: [" + strings.Repeat("1,", MaxValues) + "]", "", "limit of 1000000 values"},
+		{"dense", "data: [" + strings.Repeat("1,", MaxValues) + "]", "", "limit of 250000 values"},
 		{"large", strings.Repeat("#", MaxSize+1), "", "limit of 4 MiB"},
 	}
 	for _, test := range tests {

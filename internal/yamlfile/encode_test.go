@@ -85,7 +85,7 @@ func TestCheck(t *testing.T) {
 		{"word", sample{Mode: "fats"}, `mode: mode cannot be "fats"; did you mean "fast"?`},
 		{"json", sample{Data: json.RawMessage("{")}, `data: "{" is not valid JSON`},
 		{"name twice", sample{Parts: []part{{Name: "a"}, {Name: "a"}}}, `parts: the name "a" is given twice`},
-		{"required", sample{Steps: []step{{"a"}, {}}}, "steps[1]: run is missing"},
+		{"required", sample{Steps: []step{{"a"}, {}}}, "steps[1].run: run is missing or empty"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -42,10 +42,18 @@ func walk(path Path, field Field, v reflect.Value, visit Visitor) error {
 }
 
 // Check holds a value that was made in Go to what [Decode] asks of a file.
-func Check(v any) error {
+func Check(v any) error { return (*Positions)(nil).Check(v) }
+
+// Check is [Check] with lines in its errors. Beyond [Decode], it refuses a required key whose value is empty.
+func (p *Positions) Check(v any) error {
 	return Walk(v, func(path Path, field Field, value reflect.Value) error {
 		if err := checkValue(field, value); err != nil {
-			return (*Positions)(nil).Errorf(path, "%w", err)
+			return p.Errorf(path, "%w", err)
+		}
+		for _, inner := range LayoutOf(value.Type()).Fields {
+			if inner.Required && isAbsent(value.FieldByIndex(inner.Index)) {
+				return p.Errorf(path.To(inner.Key), "%s is missing or empty", inner.Key)
+			}
 		}
 		return nil
 	})
@@ -62,12 +70,6 @@ func checkValue(field Field, v reflect.Value) error {
 				return fmt.Errorf("the name %q is given twice", member.step)
 			}
 			seen[member.step] = true
-		}
-	case v.Kind() == reflect.Struct:
-		for _, inner := range LayoutOf(v.Type()).Fields {
-			if inner.Required && isAbsent(v.FieldByIndex(inner.Index)) {
-				return fmt.Errorf("%s is missing", inner.Key)
-			}
 		}
 	}
 	return field.Check(v)

@@ -33,10 +33,10 @@ import (
 
 // The limits of a file. The last three count each alias as what it stands for.
 const (
-	MaxSize     = 4 << 20   // bytes in the file
-	MaxExpanded = 32 << 20  // bytes of text
-	MaxValues   = 1_000_000 // keys and values
-	MaxDepth    = 200       // levels of nesting
+	MaxSize     = 4 << 20  // bytes in the file
+	MaxExpanded = 32 << 20 // bytes of text
+	MaxValues   = 250_000  // keys and values
+	MaxDepth    = 200      // levels of nesting
 )
 
 // Read reads the file at path and decodes it as [Decode] does.

@@ -1,0 +1,172 @@
+// Package match reduces a request to its meaning, and says how two meanings differ.
+package match
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/redact"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+const masked = "[masked]"
+
+// namedMasks are the masks that users need not spell out.
+var namedMasks = map[string]string{
+	"dates": `\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?|\b\d{1,2}/\d{1,2}/\d{4}\b|\b\d\d?:\d\d:\d\d\b|` +
+		`\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:\d\d? )?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* (?:\d\d?,? )?\d{4}\b`,
+	"paths": `(?:^|[\s"'(=>\x60]|file://)((?:~?(?:/[\w.@+~-]+)+/?)|[A-Za-z]:(?:\\[\w.@+~-]+)+)`,
+	"uuids": `(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`,
+}
+
+var loopbackPort = regexp.MustCompile(`(?:127\.0\.0\.1|localhost|\[::1\]):\d+`)
+
+// Matcher holds what a user has declared not to matter.
+type Matcher struct {
+	masks   []*regexp.Regexp
+	ignored [][]string
+}
+
+// New returns a matcher. A mask is dates, paths, uuids or a regular expression, of which only the first group
+// is masked if it has one. A field to ignore is a dotted path in a JSON body, where * is any key or index.
+func New(masks, ignore []string) (*Matcher, error) {
+	m := &Matcher{}
+	for _, mask := range masks {
+		if named, ok := namedMasks[mask]; ok {
+			mask = named
+		}
+		compiled, err := regexp.Compile(mask)
+		if err != nil {
+			return nil, fmt.Errorf("a mask is dates, paths, uuids or a regular expression: %w", err)
+		}
+		m.masks = append(m.masks, compiled)
+	}
+	for _, path := range ignore {
+		m.ignored = append(m.ignored, strings.Split(path, "."))
+	}
+	return m, nil
+}
+
+// Meaning is what matters of a request.
+type Meaning struct {
+	// Route is the method and the path.
+	Route string
+	value map[string]any
+}
+
+// Key is equal for requests of equal meaning.
+type Key [sha256.Size]byte
+
+// Of returns the meaning of an entry's request.
+func (m *Matcher) Of(e *tape.Entry) Meaning {
+	u, err := url.Parse(redact.Parameters(e.URL))
+	if err != nil {
+		u = &url.URL{Path: e.URL}
+	}
+	route := strings.TrimSpace(e.Method + " " + m.mask(strings.TrimSuffix(u.Path, "/"), true))
+	value := map[string]any{"request": route}
+	query := map[string]any{}
+	for name, values := range u.Query() {
+		if lower := strings.ToLower(name); lower != "sessionid" && lower != "session_id" && values[0] != redact.Mark {
+			query[name] = m.mask(strings.Join(values, ","), false)
+		}
+	}
+	if len(query) > 0 {
+		value["query"] = query
+	}
+	if e.Method == http.MethodGet {
+		// Only these tell an MCP client's streams apart.
+		value["in session"] = e.Request.Header.Get("Mcp-Session-Id") != ""
+		value["last event"] = e.Request.Header.Get("Last-Event-Id")
+	}
+	if e.Request.Body != "" {
+		value["body"] = m.body(e, llm.ForPath(u.Path) != nil || strings.HasSuffix(u.Path, "/count_tokens"))
+	}
+	return Meaning{route, value}
+}
+
+func (m *Matcher) body(e *tape.Entry, inference bool) any {
+	body, isJSON := parseJSON(e.Request.Body)
+	if !isJSON {
+		return m.mask(plainBody(e.Request), false)
+	}
+	for _, path := range m.ignored {
+		remove(body, path)
+	}
+	if inference {
+		normalizeInference(body)
+	} else if tape.RPC(e.Request.Body) != nil {
+		normalizeRPC(body)
+	}
+	return m.leaves(body)
+}
+
+// leaves masks every string and gives every number one spelling.
+func (m *Matcher) leaves(value any) any {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, element := range v {
+			v[key] = m.leaves(element)
+		}
+	case []any:
+		for i, element := range v {
+			v[i] = m.leaves(element)
+		}
+	case string:
+		return m.mask(v, false)
+	case json.Number:
+		return normalNumber(v)
+	}
+	return value
+}
+
+// mask spares a URL's path a mask that would take all of it, as the one for file paths would.
+func (m *Matcher) mask(text string, isPath bool) string {
+	if strings.Contains(text, "127.0.0.1:") || strings.Contains(text, "localhost:") || strings.Contains(text, "[::1]:") {
+		text = loopbackPort.ReplaceAllString(text, "localhost:[port]")
+	}
+	for _, mask := range m.masks {
+		var out strings.Builder
+		from := 0
+		for _, found := range mask.FindAllStringSubmatchIndex(text, -1) {
+			if len(found) > 2 {
+				found = found[2:]
+			}
+			if found[1] > found[0] && (!isPath || found[1]-found[0] < len(text)) {
+				out.WriteString(text[from:found[0]] + masked)
+				from = found[1]
+			}
+		}
+		text = out.String() + text[from:]
+	}
+	return text
+}
+
+// Text returns the meaning in one spelling.
+func (m Meaning) Text() string { return encode(m.value) }
+
+// KeyOf returns the key of a meaning's text within a scope, such as a server.
+func KeyOf(scope, text string) Key { return sha256.Sum256([]byte(scope + "\x00" + text)) }
+
+// Fits reports whether a live text equals a recorded one in which each redacted secret stands for any one word.
+func Fits(recorded, live string) bool {
+	parts := strings.Split(recorded, redact.Mark)
+	live, fits := strings.CutPrefix(live, parts[0])
+	for _, part := range parts[1:] {
+		word := strings.IndexAny(live, ` "`)
+		if !fits || word <= 0 {
+			return false
+		}
+		at := strings.Index(live[1:min(len(live), word+len(part))], part)
+		if fits = at >= 0; fits {
+			live = live[1+at+len(part):]
+		}
+	}
+	return fits && live == ""
+}

@@ -1,0 +1,168 @@
+package tape
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcpconform/sim"
+)
+
+// harEntry is the part of HAR 1.2 that is read: http://www.softwareishard.com/blog/har-12-spec/
+type harEntry struct {
+	Started string  `json:"startedDateTime"`
+	Time    float64 `json:"time"`
+	Timings struct {
+		Receive float64 `json:"receive"`
+	} `json:"timings"`
+	Request struct {
+		Method   string     `json:"method"`
+		URL      string     `json:"url"`
+		Headers  harHeaders `json:"headers"`
+		BodySize float64    `json:"bodySize"`
+		PostData harContent `json:"postData"`
+	} `json:"request"`
+	Response struct {
+		Status  int        `json:"status"`
+		Headers harHeaders `json:"headers"`
+		Content harContent `json:"content"`
+	} `json:"response"`
+}
+
+type harHeaders []struct{ Name, Value string }
+
+type harContent struct {
+	Size     float64 `json:"size"`
+	MimeType string  `json:"mimeType"`
+	Text     string  `json:"text"`
+	Encoding string  `json:"encoding"`
+}
+
+func decodeHAR(name string, text []byte) (*Tape, error) {
+	var file struct {
+		Log struct{ Entries []harEntry }
+	}
+	if err := json.Unmarshal(text, &file); err != nil {
+		return nil, jsonError(name, text, err)
+	}
+	if len(file.Log.Entries) == 0 {
+		return nil, fmt.Errorf("%s: the HAR file is empty: it holds no entries", name)
+	}
+	starts, timed := harStarts(file.Log.Entries)
+	t := &Tape{HAR: true, Timed: timed}
+	var room budget
+	for i, h := range file.Log.Entries {
+		if !strings.HasPrefix(h.Request.URL, "http") && h.Request.URL != "" {
+			continue // data:, blob: and ws: entries of a browser
+		}
+		e, err := h.entry(starts[i], timed)
+		if err == nil {
+			err = room.spend(e)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: entry %d: %w", name, i+1, err)
+		}
+		t.Entries = append(t.Entries, e)
+	}
+	t.Sort()
+	return t, nil
+}
+
+func jsonError(name string, text []byte, err error) error {
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s:%d: not a HAR file: unexpected %s in %s", name, line(mistyped.Offset), mistyped.Value, strings.ToLower(mistyped.Field))
+	}
+	offset := int64(len(text))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	}
+	return fmt.Errorf("%s:%d: the HAR file is cut off or is not valid JSON: %w", name, line(offset), err)
+}
+
+// harStarts counts from the earliest entry. If one lacks its time, the order of the file stands in for all.
+func harStarts(entries []harEntry) (starts []time.Duration, timed bool) {
+	times := make([]time.Time, len(entries))
+	var first time.Time
+	timed = true
+	for i, h := range entries {
+		var err error
+		times[i], err = time.Parse(time.RFC3339Nano, h.Started)
+		timed = timed && err == nil
+		if i == 0 || times[i].Before(first) {
+			first = times[i]
+		}
+	}
+	for i := range entries {
+		if timed {
+			starts = append(starts, times[i].Sub(first))
+		} else {
+			starts = append(starts, time.Duration(i)*time.Millisecond)
+		}
+	}
+	return starts, timed
+}
+
+func (h *harEntry) entry(began time.Duration, timed bool) (*Entry, error) {
+	if h.Request.Method == "" || h.Request.URL == "" {
+		return nil, errors.New("it lacks the request's method or url")
+	}
+	e := &Entry{Method: h.Request.Method, URL: h.Request.URL, Status: h.Response.Status, Began: began, Answered: began, Ended: began, Ending: sim.Complete}
+	if timed {
+		e.Ended += milliseconds(h.Time)
+		e.Answered = max(began, e.Ended-milliseconds(h.Timings.Receive))
+	}
+	if e.Status <= 0 {
+		e.Status, e.Ending = 0, sim.Reset
+	}
+	var err error
+	if e.Request, err = harMessage(h.Request.Headers, h.Request.PostData); err != nil {
+		return nil, err
+	}
+	if e.Response, err = harMessage(h.Response.Headers, h.Response.Content); err != nil {
+		return nil, err
+	}
+	e.Request.Omitted = e.Request.Body == "" && (h.Request.BodySize > 0 || e.Method == http.MethodPost && h.Request.BodySize < 0)
+	// Browsers often leave out a stream's text, and give it no size either.
+	answersPost := e.Method == http.MethodPost && e.Status == http.StatusOK
+	e.Response.Omitted = e.Response.Body == "" && (h.Response.Content.Size > 0 || answersPost || e.Response.IsEventStream())
+	if err := errors.Join(e.validate(), e.Decompress()); err != nil {
+		return nil, err
+	}
+	// HAR keeps a response's text decompressed, under the headers of the wire.
+	e.Response.Header.Del("Content-Encoding")
+	if e.Response.IsEventStream() && len(e.Chunks) > 0 {
+		// When each event came is not known. An agent may act on one before the stream ends, but never before it begins.
+		e.Chunks[0].At = e.Answered
+	}
+	return e, nil
+}
+
+func milliseconds(ms float64) time.Duration {
+	return time.Duration(min(max(ms, 0), 1e10) * float64(time.Millisecond))
+}
+
+func harMessage(headers harHeaders, content harContent) (Message, error) {
+	m := Message{Header: http.Header{}, Body: content.Text}
+	for _, h := range headers {
+		if !strings.HasPrefix(h.Name, ":") { // HTTP/2's pseudo-headers
+			m.Header.Add(h.Name, h.Value)
+		}
+	}
+	if m.Header.Get("Content-Type") == "" && content.MimeType != "" && m.Body != "" {
+		m.Header.Set("Content-Type", content.MimeType)
+	}
+	if content.Encoding == "base64" {
+		data, err := base64.StdEncoding.DecodeString(content.Text)
+		if err != nil {
+			return m, fmt.Errorf("a body is not the base64 that it claims to be: %w", err)
+		}
+		m.Body = string(data)
+	}
+	return m, nil
+}

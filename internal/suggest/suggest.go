@@ -15,6 +15,8 @@ const (
 	maxListed = 12
 	// maxCompared bounds the work of a comparison, which grows with the product of the lengths.
 	maxCompared = 100
+	// edit is the distance of one wrong letter.
+	edit = 2
 )
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
@@ -29,7 +31,7 @@ func Nearest(word string, names []string) (name string, alike bool) {
 			name, least = candidate, d
 		}
 	}
-	return name, least >= 0 && least <= max(1, len(word)/3)
+	return name, least >= 0 && least/edit <= max(1, len(word)/3)
 }
 
 // Hint says what to write in place of word: the nearest name if it is alike, else the valid names.
@@ -50,13 +52,16 @@ func fold(s string) string {
 	return separators.Replace(strings.ToLower(s[:min(len(s), maxCompared)]))
 }
 
-// distance counts edits, taking two swapped neighbours, or a name cut short or run on, for one.
+// distance counts edits, taking two swapped neighbours for one, and a name cut short or run on for a little more.
 func distance(a, b string) int {
 	d := levenshtein.ComputeDistance(a, b)
-	if d > 1 && (swapped(a, b) || min(len(a), len(b)) >= 4 && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a))) {
-		return 1
+	switch {
+	case d > 1 && swapped(a, b):
+		return edit
+	case d > 1 && min(len(a), len(b)) >= 4 && (strings.HasPrefix(a, b) || strings.HasPrefix(b, a)):
+		return edit + 1
 	}
-	return d
+	return d * edit
 }
 
 func swapped(a, b string) bool {

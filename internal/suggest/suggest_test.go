@@ -15,6 +15,7 @@ func TestHint(t *testing.T) {
 		{"another spelling", "page_size", few, `did you mean "pageSize"?`},
 		{"swapped letters", "sya", few, `did you mean "say"?`},
 		{"run on", "timeoutSeconds", few, `did you mean "timeout"?`},
+		{"a slip before a run-on", "pageSzie", []string{"page", "pageSize"}, `did you mean "pageSize"?`},
 		{"unlike any of a few", "colour", few, "expected one of: say, stop, pageSize, timeout"},
 		{"unlike any of many", "stairs", strings.Fields("a b c d e f g h i j k l stop"), `the nearest is "stop"`},
 		{"no names", "a", nil, "there are none"},

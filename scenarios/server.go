@@ -26,6 +26,8 @@ type Server struct {
 	Discover string `yaml:"discover" oneof:"typescript plain not-found invalid-params silence"`
 	// Stateless gives no session id.
 	Stateless bool `yaml:"stateless"`
+	// Lenient serves requests that a real server refuses for a missing header, session id or handshake. The rules still see them.
+	Lenient bool `yaml:"lenient"`
 	// Answer is the form of the answers to POSTs: json (the default) or sse.
 	Answer string `yaml:"answer" oneof:"json sse"`
 	// Stream chooses how its event streams are written.

@@ -1,47 +1,175 @@
 // Package mcpserver plays the MCP server that a scenario describes.
+//
+//	server := mcpserver.New(&scenario.Servers[0], mcpserver.Options{Recorder: rec, URL: origin})
+//	defer server.Close()
+//	go http.Serve(listener, server)
+//
+// A transport (streamable.go, httpsse.go, stdio.go) turns what arrives into requests. Each request becomes a
+// job, which pairs the method's answer with the scripted way to deliver it, and leaves through an outlet.
 package mcpserver
 
 import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
+	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
+	"github.com/mcpconform/mcpconform/stubs/internal/relay"
+)
+
+const (
+	streamablePath = "/mcp"
+	ssePath        = "/sse"
+	messagesPath   = "/messages"
 )
 
 // Options connect a server to its run.
 type Options struct {
+	// Recorder takes the traffic; nil records nothing.
 	Recorder *sim.Recorder
-	Events   *events.Bus
-	URL      string
-	URLOf    func(server string) string
-	Token    string
-	Calls    func(tool string) []json.RawMessage
+	// Events is where the server says what has happened, and what held answers wait on.
+	Events *events.Bus
+	// URL is the server's origin.
+	URL string
+	// URLOf returns another server's endpoint, for a redirect.
+	URLOf func(server string) string
+	// Token is the bearer token of a server that requires one.
+	Token string
+	// Calls returns the arguments of the script's calls to a tool, from which its schema is made if it has none.
+	Calls func(tool string) []json.RawMessage
 }
 
 // Server is one MCP stub.
-type Server struct{ options Options }
+type Server struct {
+	spec     *scenarios.Server
+	options  Options
+	recorded http.Handler
+	// catalog is built at first use, when every server of the run has its address.
+	catalog func() *catalog
+	uses    uses
+	life    context.Context
+	close   context.CancelFunc
+
+	mu sync.Mutex
+	// sessions are those with an id. Requests without one belong to latest, or under 2026-07-28 to shared.
+	sessions       recent[*session]
+	latest, shared *session
+	parked         recent[*parkedAnswer]
+	suspended      recent[*job]
+	faultMatches   []int
+	processes      []chan struct{}
+}
 
 // New returns the server that spec describes.
-func New(_ *scenarios.Server, o Options) *Server { return &Server{o} }
+func New(spec *scenarios.Server, o Options) *Server {
+	s := &Server{spec: spec, options: o, uses: usesOf(spec), faultMatches: make([]int, len(spec.Faults))}
+	s.life, s.close = context.WithCancel(context.Background())
+	s.latest, s.shared = newSession(), newSession()
+	s.catalog = sync.OnceValue(func() *catalog { return newCatalog(spec, o.Calls) })
+	s.recorded = o.Recorder.Handler(sim.MCP, spec.Name, s.serve)
+	return s
+}
 
 // ServeHTTP answers and records a request.
-func (s *Server) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
-	w.WriteHeader(http.StatusNotImplemented)
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.spec.Transport == "stdio" && relay.IsUpgrade(r) {
+		s.serveProcess(w)
+		return
+	}
+	s.recorded.ServeHTTP(w, r)
+}
+
+func (s *Server) serve(w http.ResponseWriter, call *sim.Call) {
+	ctx, cancel := s.within(call.Context())
+	defer cancel()
+	x := &exchange{Call: call, ctx: ctx, w: w, style: s.spec.Stream}
+	path := strings.TrimSuffix(call.URL.Path, "/")
+	switch {
+	case s.spec.Dead:
+		noteFault(call.Entry, "dead")
+		sim.Break()
+	case !s.serves(path):
+		x.refuse(http.StatusNotFound, nil)
+	case s.spec.Bearer && !s.authorized(call.Header):
+		x.refuse(http.StatusUnauthorized, []byte(`{"error":"invalid_token","error_description":"Missing or wrong bearer token"}`))
+	case s.spec.Transport == "sse":
+		s.serveSSE(x, path)
+	default:
+		s.serveStreamable(x)
+	}
+}
+
+func (s *Server) serves(path string) bool {
+	switch s.spec.Transport {
+	case "", "http":
+		return path == streamablePath
+	case "sse":
+		return path == ssePath || path == messagesPath
+	}
+	// A host reaches the others at their origin.
+	return s.spec.Transport != "stdio"
+}
+
+func (s *Server) authorized(header http.Header) bool {
+	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") && strings.TrimSpace(token) == s.options.Token
+}
+
+// within returns a context that also ends when the server is closed.
+func (s *Server) within(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	stop := context.AfterFunc(s.life, cancel)
+	return ctx, func() { stop(); cancel() }
 }
 
 // Endpoint returns the URL that an agent is given.
-func (s *Server) Endpoint() string { return s.options.URL + "/mcp" }
+func (s *Server) Endpoint() string {
+	switch s.spec.Transport {
+	case "sse":
+		return s.options.URL + ssePath
+	case "webrtc", "iroh":
+		return s.spec.Transport + ":///" + url.PathEscape(s.spec.Name) + streamablePath
+	case "hook", "stdio":
+		return s.options.URL
+	}
+	return s.options.URL + streamablePath
+}
 
 // Descriptor returns the server's entry in the run input, less its name.
 func (s *Server) Descriptor() (json.RawMessage, error) {
-	return json.Marshal(map[string]string{"url": s.Endpoint()})
+	switch s.spec.Transport {
+	case "hook":
+		return object("hook", optional(s.spec.Hook)), nil
+	case "stdio":
+		return s.processDescriptor()
+	}
+	var transport, headers any
+	if s.spec.Transport == "sse" {
+		transport = "sse"
+	}
+	if s.spec.Bearer {
+		headers = object("Authorization", "Bearer "+s.options.Token)
+	}
+	return object("url", s.Endpoint(), "transport", transport, "headers", headers), nil
 }
 
-// Settle waits briefly for stdio processes to go.
-func (s *Server) Settle(context.Context) {}
+// Close releases every held request, and ends the stdio processes that are left.
+func (s *Server) Close() { s.close() }
 
-// Close releases every held request.
-func (s *Server) Close() {}
+// fire tells the run of an event of this server, or of one of its tools.
+func (s *Server) fire(event string, tool ...string) {
+	s.options.Events.Fire(event + " " + strings.Join(append([]string{s.spec.Name}, tool...), "/"))
+}
+
+func noteFault(entry *sim.Entry, fault string) {
+	entry.Annotate(func(note *sim.Note) {
+		if note.Fault == "" {
+			note.Fault = fault
+		}
+	})
+}

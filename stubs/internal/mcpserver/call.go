@@ -1,0 +1,129 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/view"
+)
+
+// toolCall is one call of a tool.
+type toolCall struct {
+	tool *tool
+	args gjson.Result
+	// subject tells the call from every other of the run, whatever order calls arrive in.
+	subject []string
+	reply   scenarios.Reply
+	// pending says that the tool's function has yet to give the reply.
+	pending bool
+}
+
+func (j *job) acceptCall() {
+	name, args := j.params.Get("name"), j.params.Get("arguments")
+	t := j.server.catalog().find(name.Str)
+	switch {
+	case name.Type != gjson.String || (args.Exists() && !args.IsObject()):
+		j.settle(invalidParams("tools/call needs a string name, and arguments that are an object"))
+		return
+	case t == nil:
+		j.settle(invalidParams("Unknown tool: " + name.Str))
+		return
+	case !args.Exists():
+		args = gjson.Parse("{}")
+	}
+	j.call, j.compute = &toolCall{tool: t, args: args}, j.callResult
+	j.track()
+	runs := !replacesAnswer(&j.delivery)
+	nth := j.countCall(runs)
+	if runs {
+		if j.call.pending = t.Func != nil; !j.call.pending {
+			j.adoptReply(j.chooseReply(nth))
+		}
+		j.session.locked(func() { j.session.called[t.Name] = true })
+	}
+	j.server.fire("called", t.Name)
+}
+
+// countCall gives the call its subject, and returns how many times the tool has run.
+func (j *job) countCall(runs bool) int {
+	c, t := j.server.catalog(), j.call.tool
+	digest := sim.Nonce(view.Canonical(j.call.args.Raw))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if runs {
+		t.count++
+	}
+	if t.repeats == nil || len(t.repeats) > maxRecent {
+		t.repeats = map[string]int{}
+	}
+	// A call that was turned away must not change the nonces of the one that is sent again.
+	if runs || j.delivery.Error != nil {
+		t.repeats[digest]++
+	}
+	j.call.subject = []string{c.server, t.Name, digest, strconv.Itoa(t.repeats[digest])}
+	return t.count
+}
+
+func (j *job) chooseReply(nth int) scenarios.Reply {
+	for _, c := range j.call.tool.Cases {
+		unlocked := c.After == ""
+		j.session.locked(func() { unlocked = unlocked || j.session.called[c.After] })
+		if unlocked && (c.Nth == 0 || c.Nth == nth) && (len(c.When) == 0 || holds(j.call.args, gjson.ParseBytes(c.When))) {
+			return c.Reply
+		}
+	}
+	return j.call.tool.Reply
+}
+
+// holds reports whether got has the wanted value, where an object may have further members.
+func holds(got, wanted gjson.Result) bool {
+	if !wanted.IsObject() {
+		return view.Canonical(got.Raw) == view.Canonical(wanted.Raw)
+	}
+	all := got.IsObject()
+	wanted.ForEach(func(key, value gjson.Result) bool {
+		all = all && holds(member(got, key.Str), value)
+		return all
+	})
+	return all
+}
+
+func (j *job) adoptReply(reply scenarios.Reply) {
+	j.call.reply, j.delivery = reply, overlay(j.delivery, reply.Delivery)
+}
+
+// resolveCall runs the tool's function, if it has one. A panic becomes the call's error, as it does in real servers.
+func (j *job) resolveCall() {
+	if j.call == nil || !j.call.pending {
+		return
+	}
+	j.call.pending = false
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.delivery.Error = &scenarios.RPCError{Message: fmt.Sprint("the tool panicked: ", cause)}
+		}
+	}()
+	j.adoptReply(j.call.tool.Func(j.ctx, json.RawMessage(j.call.args.Raw)))
+}
+
+// nonce returns the mark of one part of the answer, or "" if it is to have none.
+func (c *toolCall) nonce(part string) string {
+	if c == nil || c.reply.Verbatim {
+		return ""
+	}
+	return sim.Nonce(append(slices.Clone(c.subject), part)...)
+}
+
+// mark adds a part's nonce to its text. An empty text stays empty, since that is its point.
+func (c *toolCall) mark(text, part string) string {
+	if nonce := c.nonce(part); nonce != "" && text != "" {
+		return text + " " + nonce
+	}
+	return text
+}

@@ -55,6 +55,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newAgentCommand(),
+		newInitCommand(),
 		newReportCommand(),
 	)
 	return root

@@ -19,6 +19,8 @@ const (
 	smallRun = 12
 	// timesInFull is the number of scenarios in which one defect is shown in full.
 	timesInFull = 2
+	// timesNamed is the number of results that are named for one defect. The summary counts the rest.
+	timesNamed = 9
 	// progressLines is the number of times that a plain log says how far a run is.
 	progressLines = 10
 	plainWidth    = 100
@@ -52,6 +54,8 @@ type Console struct {
 	counts  tally
 	// shown holds, for each defect, the scenarios in which it was shown in full.
 	shown map[string][]string
+	// named counts the results that were shown, by what fails them.
+	named map[string]int
 	// drawn says that the line of progress is on the screen; spaced, that the last line written is blank.
 	drawn, spaced bool
 }
@@ -59,7 +63,7 @@ type Console struct {
 // NewConsole returns a console for a run of total results; 0 if their number is not known. It shows live progress
 // and colour only if w is a terminal, CI is not set and TERM is not "dumb". NO_COLOR turns the colour off.
 func NewConsole(w io.Writer, total int) *Console {
-	c := &Console{w: w, total: total, counts: tally{}, shown: map[string][]string{}, spaced: true}
+	c := &Console{w: w, total: total, counts: tally{}, shown: map[string][]string{}, named: map[string]int{}, spaced: true}
 	c.width = func() int { return plainWidth }
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		c.live, c.palette = terminalStyle(os.Getenv)
@@ -108,12 +112,14 @@ func (c *Console) Finished(r Result) {
 	c.counts[r.Status]++
 
 	var lines []string
-	switch step := max(c.total/progressLines, smallRun); {
-	case c.Verbosity == Quiet:
-	case c.small() || r.Status == Fail || r.Status == XPass || r.Status == Error:
-		lines = c.describe(r)
-	case !c.live && started >= 0 && c.done%step == 0 && c.done != c.total:
-		lines = []string{"... " + c.progress()}
+	if c.Verbosity != Quiet {
+		if c.small() || r.Status == Fail || r.Status == XPass || r.Status == Error {
+			lines = c.describe(r)
+		}
+		step := max(c.total/progressLines, smallRun)
+		if !c.live && !c.small() && started >= 0 && c.done%step == 0 && c.done != c.total {
+			lines = append(lines, "... "+c.progress())
+		}
 	}
 	c.write(lines)
 }
@@ -138,13 +144,31 @@ func (c *Console) describe(r Result) []string {
 	// A reason can be long, and says what to do next, unless it is that of a skip or a known failure.
 	explain := r.Reason != "" && r.Status != Skip && r.Status != XFail && c.firstTimes(r.Reason, r.Scenario)
 	if len(inFull) == 0 && !explain {
-		return []string{c.palette.heading(r) + c.gist(r, entries)}
+		return c.mention(r, entries)
 	}
 	block := append(c.palette.result(r, func(e entry) bool { return inFull[e.Rule] }), "")
 	if !c.spaced {
 		block = slices.Insert(block, 0, "")
 	}
 	return block
+}
+
+// mention gives a result its one line, unless enough that fail in the same way have had theirs.
+func (c *Console) mention(r Result, entries []entry) []string {
+	gist := c.gist(r, entries)
+	line := c.palette.heading(r) + gist
+	// Only a rule is a common cause. The others differ from scenario to scenario, and the summary may not list them.
+	if c.small() || r.Status != Fail || len(entries) == 0 || entries[0].ofScenario() {
+		return []string{line}
+	}
+	switch c.named[gist]++; {
+	case c.named[gist] < timesNamed:
+		return []string{line}
+	case c.named[gist] == timesNamed:
+		return []string{line + c.palette.paint(" (more like it are only counted; -v lists them)", color.Faint)}
+	default:
+		return nil
+	}
 }
 
 // firstTimes reports whether a defect is still worth showing in full, and notes that it is being shown.

@@ -64,7 +64,7 @@ function followClick({ target }) {
   }
   const exchange = target.getAttribute("data-exchange");
   if (exchange) pane.querySelector(`.step[data-n="${Number(exchange)}"]`)?.scrollIntoView({ block: "center" });
-  if (target.matches(".row > span")) target.parentElement?.querySelector(".cell:not(.dim)")?.dispatchEvent(new MouseEvent("click"));
+  if (target.matches(".row > span")) all(".cell:not(.dim)", target.parentElement ?? target)[0]?.click();
 }
 
 /**

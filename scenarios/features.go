@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 )
 
@@ -47,6 +48,7 @@ var (
 		"contextWindow": "compaction", "compactAt": "compaction", "compactPrompt": "compaction", "compact": "compaction",
 		"requestTimeoutMs": "deadlines", "maxWaitMs": "wait-deadlines", "dynamicMcp": "dynamic-mcp", "host": "host",
 	}
+	inputKeys         = append(slices.Sorted(maps.Keys(inputFeatures)), "prompt", "provider", "endpoint", "model", "mcp", "maxTokens", "maxToolCalls")
 	transportFeatures = map[string]string{"stdio": "stdio", "sse": "sse", "hook": "host", "webrtc": "host", "iroh": "host"}
 )
 
@@ -69,10 +71,13 @@ func (s *Scenario) AllNeeds() []string {
 	return needs
 }
 
+func (s *Scenario) inputFields() (fields map[string]json.RawMessage) {
+	_ = json.Unmarshal(s.Input, &fields) // an input that is no object has none
+	return fields
+}
+
 func (s *Scenario) inputNeeds() map[string]bool {
-	var input map[string]json.RawMessage
-	_ = json.Unmarshal(s.Input, &input) // an input that is no object implies nothing
-	implied := map[string]bool{}
+	input, implied := s.inputFields(), map[string]bool{}
 	for key, value := range input {
 		// Any agent has no dynamic servers, but not every agent can be told not to stream or compact.
 		if text := string(value); text != "null" && (key != "dynamicMcp" || text != "false") {

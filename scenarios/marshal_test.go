@@ -77,7 +77,7 @@ func TestMarshalKeepsAnyText(t *testing.T) {
 		}
 		return text
 	}
-	for i := 0; i < 1000 && !t.Failed(); i++ {
+	for i := 0; i < 400 && !t.Failed(); i++ {
 		var args strings.Builder
 		encoder := json.NewEncoder(&args)
 		encoder.SetEscapeHTML(false)

@@ -116,6 +116,7 @@ var refused = []struct {
 	{"no turns", "prompt: p\nmodel:\n", 2, "model is missing or empty"},
 	{"unknown feature", secondPage + "needs:\n- sse\n- studio", 16, `unknown feature "studio"; did you mean "stdio"?`},
 	{"input is a list", secondPage + "input: [1]", 14, "input must be a map"},
+	{"misspelt input", secondPage + "input:\n  own: 1\n  max_steps: 2", 16, `did you mean "maxSteps"?`},
 	{"address in input", secondPage + `input: {a: "${clac.url}"}`, 14, `unknown server "clac"; did you mean "calc"?`},
 
 	{"server name", edited("calc:", "my calc:"), 3, "must be 1 to 32 of"},

@@ -27,7 +27,8 @@ type Scenario struct {
 	// Prompt is the user's request.
 	Prompt string `yaml:"prompt" required:"true"`
 	// Input holds further fields of the run input. In its strings, as in a call's arguments,
-	// ${NAME.url} and ${NAME.origin} stand for a server's address and ${model.origin} for the inference stub's.
+	// ${NAME.url} and ${NAME.origin} stand for a server's address and ${model.origin} for the inference stub's;
+	// ${model.url} for its endpoint, ${model.key} for its API key and ${NAME.token} for a server's bearer token.
 	// A null removes a field.
 	Input json.RawMessage `yaml:"input"`
 	// Window is the model's context window in tokens; a larger request is refused. Zero means no limit.

@@ -111,7 +111,7 @@ func (v *validator) fail(format string, args ...any) {
 	}
 }
 
-// in returns to the caller's place after running check at a part of the value.
+// in runs check on the part of the value that steps lead to.
 func (v *validator) in(check func(), steps ...any) {
 	if v.err != nil {
 		return
@@ -140,6 +140,9 @@ func (v *validator) checkScenario(s *Scenario) {
 	}
 	v.each("needs", s.Needs, func(name string) { v.checkName("feature", name, FeatureNames()) })
 	v.checkObject("input", s.Input)
+	for _, key := range slices.Sorted(maps.Keys(s.inputFields())) {
+		v.in(func() { v.checkSpelling("field of the run input", key, inputKeys) }, "input", key)
+	}
 	v.checkAddresses("input", string(s.Input))
 	v.checkTotals(s)
 }
@@ -147,6 +150,16 @@ func (v *validator) checkScenario(s *Scenario) {
 func (v *validator) checkName(kind, name string, names []string) {
 	if !slices.Contains(names, name) {
 		v.fail("unknown %s %.80q; %s", kind, name, suggest.Hint(name, names))
+	}
+}
+
+// checkSpelling is for open sets: it lets any name pass that is not a known one misspelt.
+func (v *validator) checkSpelling(kind, name string, names []string) {
+	if slices.Contains(names, name) {
+		return
+	}
+	if nearest, alike := suggest.Nearest(name, names); alike && max(len(name)-len(nearest), len(nearest)-len(name)) <= 1 {
+		v.checkName(kind, name, names)
 	}
 }
 
@@ -182,9 +195,9 @@ func (v *validator) checkToolRef(ref ToolRef) {
 	v.checkName("tool", string(ref), refs)
 }
 
-var address = regexp.MustCompile(`\$\{([\w-]+)\.(url|origin)\}`)
+var address = regexp.MustCompile(`\$\{([\w-]+)\.(url|origin|token)\}`)
 
-// checkAddresses checks the placeholders that stand for a stub's address.
+// checkAddresses checks the placeholders that stand for a stub's address or token.
 func (v *validator) checkAddresses(key, text string) {
 	for _, match := range address.FindAllStringSubmatch(text, -1) {
 		if match[1] != modelName {

@@ -1,10 +1,6 @@
 package scenarios
 
-import (
-	"strings"
-
-	"github.com/mcpconform/mcpconform/internal/suggest"
-)
+import "strings"
 
 // stopReasons are translated for each provider.
 var stopReasons = []string{
@@ -18,16 +14,9 @@ func (v *validator) checkTurn(t *Turn) {
 		v.atMostOne(part, given{"blocks", len(t.Blocks) > 0})
 	}
 	v.each("until", t.Until, v.checkEvent)
-	v.in(func() { v.checkStop(t.Stop) }, "stop")
+	v.in(func() { v.checkSpelling("stop reason", t.Stop, stopReasons) }, "stop")
 	if t.Summary != nil {
-		v.in(func() { v.checkStop(t.Summary.Stop) }, "summary", "stop")
-	}
-}
-
-// checkStop lets any word pass that is not a known reason misspelt.
-func (v *validator) checkStop(stop string) {
-	if name, alike := suggest.Nearest(stop, stopReasons); alike && len(stop) >= len(name)-1 && len(stop) <= len(name)+1 {
-		v.checkName("stop reason", stop, stopReasons)
+		v.in(func() { v.checkSpelling("stop reason", t.Summary.Stop, stopReasons) }, "summary", "stop")
 	}
 }
 

@@ -101,7 +101,9 @@ func (v *validator) checkServerFault(f *ServerFault) {
 
 // checkMethod lets an extension's method pass, unless it looks like a slip.
 func (v *validator) checkMethod(method string, known []string) {
-	if _, alike := suggest.Nearest(method, known); alike || !strings.Contains(method, "/") {
+	if strings.Contains(method, "/") {
+		v.checkSpelling("method", method, known)
+	} else {
 		v.checkName("method", method, known)
 	}
 }

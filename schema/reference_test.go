@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/yamlfile"
-	"github.com/mcpconform/mcpconform/scenarios"
 )
 
 // referenceMark is the line of the page after which everything is generated.
@@ -21,10 +20,6 @@ var (
 
 func (f *format) reference() string {
 	var page strings.Builder
-	page.WriteString("\n## Features\n\n| Feature | The agent |\n|---|---|\n")
-	for _, feature := range scenarios.Features() {
-		fmt.Fprintf(&page, "| `%s` | %s |\n", feature.Name, markdown(feature.About))
-	}
 	page.WriteString("\n## Keys\n")
 	for _, t := range f.structs {
 		fmt.Fprintf(&page, "\n### %s\n\n%s", t.Name(), markdown(f.comments[t.Name()]))
@@ -83,7 +78,7 @@ func valueName(t reflect.Type, field yamlfile.Field) string {
 	case len(field.OneOf) > 0:
 		return "`" + strings.Join(field.OneOf, "`, `") + "`"
 	case len(words(field)) > 0:
-		return "[features](#features)"
+		return "[features](launching.md#features)"
 	}
 	return "text"
 }

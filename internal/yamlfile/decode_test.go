@@ -136,6 +136,8 @@ func TestDecodeRefuses(t *testing.T) {
 		{"tab", "size: 1\nenv:\n\tA: b", ":3", "not tabs"},
 		{"tab after text", "env:\n  A: b\n\tB: c", ":3", "not tabs"},
 		{"no-break space", "env:\n\u00a0\u00a0A: b", ":2", "no-break"},
+		{"no-break space after the first key", "title:\u00a0a\nsize: 1", ":1", "no-break"},
+		{"no-break space after a later key", "size: 1\ntitle:\u00a0a\nhang: on", ":2", "no-break"},
 		{"colon in text", "title: note: this", ":1", `holds ": "`},
 		{"indentation", "size: 1\nparts:\n  a:\n    size: 1\n   text: b\ntitle: a", ":5", "check the indentation"},
 		{"text after quotes", "size: 1\n\ntitle: \"a\" b", ":3", "around the whole text"},
@@ -152,7 +154,8 @@ func TestDecodeRefuses(t *testing.T) {
 		{"large aliases", aliasBomb(strings.Repeat("a", 1<<16), 4), ":4", "limit of 32 MiB"},
 		{"deep", "data: " + strings.Repeat("[", 300) + strings.Repeat("]", 300), ":1", "limit of 200 levels"},
 		{"very deep", "data: " + strings.Repeat("[", 20000), ":1", "limit of 200 levels"},
-		{"dense", "data: [" + strings.Repeat("1,", MaxValues) + "]", "", "limit of 250000 values"},
+		{"dense", "data: [" + strings.Repeat("1,", maxSeparators) + "]", "", "limit of 500000 line ends and separators"},
+		{"dense blocks", strings.Repeat("? - ", MaxValues) + "a\n", "", "limit of 500000 line ends and separators"},
 		{"large", strings.Repeat("#", MaxSize+1), "", "limit of 4 MiB"},
 	}
 	for _, test := range tests {

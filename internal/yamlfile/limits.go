@@ -1,10 +1,14 @@
 package yamlfile
 
 import (
+	"bytes"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 )
+
+// maxSeparators is more than MaxValues, since text holds separators too.
+const maxSeparators = 2 * MaxValues
 
 // extent is the size of a value with its aliases expanded.
 type extent struct{ values, bytes, depth int }
@@ -55,10 +59,8 @@ func (d *decoder) tooDeep(line int) error {
 
 // separatorCount bounds the number of values before the parser spends memory on each.
 func separatorCount(text []byte) (count int) {
-	for _, c := range text {
-		if c == ',' || c == '\n' || c == '[' || c == '{' {
-			count++
-		}
+	for _, separator := range []string{",", "\n", "[", "{", "- ", "? ", "-\t", "?\t", ": ", ":\t", "\u0085", "\u2028", "\u2029"} {
+		count += bytes.Count(text, []byte(separator))
 	}
 	return count
 }

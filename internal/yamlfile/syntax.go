@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -20,8 +21,9 @@ import (
 const maxSearched = 256 << 10
 
 var (
-	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	jsonEscape    = regexp.MustCompile(`\\[\\/]|(?i:\\ud[89ab]..\\ud[c-f]..)`)
+	parserMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	noBreakAfterKey = regexp.MustCompile(`^[ -]*[\w-]+:\x{A0}`)
+	jsonEscape      = regexp.MustCompile(`\\[\\/]|(?i:\\ud[89ab]..\\ud[c-f]..)`)
 )
 
 // noBreakHint is for YAML that was copied from a web page.
@@ -48,8 +50,8 @@ var slips = []struct{ problem, line, hint string }{
 
 // parse returns the root of the file's one document.
 func (d *decoder) parse(text []byte) (*yaml.Node, error) {
-	if separatorCount(text) > MaxValues {
-		return nil, fmt.Errorf("%s: the file passes the limit of %d values or lines", d.file, MaxValues)
+	if separatorCount(text) > maxSeparators {
+		return nil, fmt.Errorf("%s: the file passes the limit of %d line ends and separators such as , [ { -", d.file, maxSeparators)
 	}
 	if json.Valid(text) {
 		text = jsonEscape.ReplaceAllFunc(text, yamlEscape)
@@ -110,6 +112,10 @@ func (d *decoder) explain(text []byte, failure error) error {
 		})
 	}
 	line = min(max(line, 1), len(lines))
+	// Such a line reads as text, which the parser may object to only further down.
+	if at := slices.IndexFunc(lines[:line], noBreakAfterKey.Match); at >= 0 && strings.Contains(problem, "mapping values") || at == line-1 {
+		return d.errorf(at+1, "not valid YAML (%s); put a plain space after the colon, not a no-break space", problem)
+	}
 	source := bytes.TrimSuffix(lines[line-1], []byte("\n"))
 	for _, slip := range slips {
 		if regexp.MustCompile(slip.problem).MatchString(problem) && regexp.MustCompile(slip.line).Match(source) {

@@ -1,0 +1,179 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+const (
+	sideText      = "OK"
+	bytesPerToken = 4
+	// mostReplays ends the run of an agent whose history never moves on.
+	mostReplays = 5
+)
+
+// reply is what the stub will send for a request. It has an answer, a failure, or for a stream's error both.
+type reply struct {
+	*incoming
+	note    sim.Note
+	answer  *llm.Answer
+	failure *llm.Failure
+	fault   *scenarios.ModelFault
+	// manner is the turn whose pace and style the reply has.
+	manner *turn
+}
+
+var plainManner = newTurn(&scenarios.Turn{})
+
+func (s *Stub) decide(p *progress, in *incoming) *reply {
+	r := p.read(in)
+	out := &reply{incoming: in, manner: plainManner}
+	out.note.Role, out.note.Step = p.assign(r)
+	step := out.note.Step
+	if out.note.Role == sim.RoleStep {
+		out.note.Reachable = s.reachable(r)
+		p.lead, p.leadStep = r.outline, step
+	}
+	if out.note.Role == sim.RoleSummary {
+		p.at(step).summaryClosing = r.closing
+	}
+	if out.failure = s.refusal(p, r); out.failure != nil || s.overflows(p, r, out) {
+		return out
+	}
+	switch out.note.Role {
+	case sim.RoleStep:
+		s.playStep(p, r, out)
+	case sim.RoleSummary:
+		s.playSummary(p, r, out)
+	default:
+		out.answer = p.aside(r, 0, say(sideText))
+	}
+	if out.answer != nil {
+		p.account(r, out)
+	}
+	return out
+}
+
+func (s *Stub) refusal(p *progress, r *reading) *llm.Failure {
+	if failure := s.checkKey(r.codec, r.header); failure != nil || s.options.Lenient {
+		return failure
+	}
+	for _, objection := range r.codec.Check(r.header, r.sent, p.ledger) {
+		if !objection.Disputed {
+			return &objection.Failure
+		}
+	}
+	return nil
+}
+
+// overflows refuses a request that is beyond the window, unless it asks the provider to make room.
+func (s *Stub) overflows(p *progress, r *reading, out *reply) bool {
+	window := s.script.window
+	if window == 0 || r.inputTokens <= window || s.options.Lenient || r.request.ServerCompaction || r.request.Truncates {
+		return false
+	}
+	failure := llm.Overflowed(r.codec, r.inputTokens, window)
+	out.failure, out.note.Fault = &failure, string(llm.Overflow)
+	if out.note.Role == sim.RoleStep {
+		p.at(out.note.Step).overflowed = true
+	}
+	if fixed := r.inputTokens - r.tokens; fixed > window/2 && out.note.Role != sim.RoleSide {
+		out.note.Hidden = true
+		out.note.Miss = fmt.Sprintf("the agent's system prompt and tools take %d tokens of the scenario's window of %d", fixed, window)
+	}
+	return true
+}
+
+func (s *Stub) playStep(p *progress, r *reading, out *reply) {
+	step := out.note.Step
+	t, here := s.script.turn(step), p.at(step)
+	switch {
+	case t == nil:
+		out.note.Miss = fmt.Sprintf("the script ends at step %d", len(s.script.turns))
+	case here.answers >= mostReplays:
+		out.note.Miss = fmt.Sprintf("step %d was answered %d times, and its answer never came back in the history", step, here.answers)
+	}
+	if out.note.Miss != "" {
+		out.answer = p.aside(r, step, say(missText(out.note.Miss)))
+		return
+	}
+	c := &composer{progress: p, reading: r, turn: t, stamp: stamp{ofStep, step, here.attempts + 1}}
+	if search := c.search(); search != nil {
+		out.note.Role, out.answer = sim.RoleReach, search
+		return
+	}
+	here.attempts++
+	out.manner = t
+	draft := c.compose(t.parts)
+	// A request that gets no part of the turn may be a side request after all, and must not use up its faults.
+	if !draft.empty {
+		s.spoil(&here.step, t.Faults, r, out)
+	}
+	if out.failure != nil && out.failure.Kind == llm.Overflow {
+		here.overflowed = true
+	}
+	if out.fault != nil && cutOf(out.fault) == "" {
+		return
+	}
+	if out.fault != nil && len(out.fault.Instead) > 0 {
+		draft = c.compose(out.fault.Instead)
+	}
+	out.answer = newAnswer(r, c.stamp, draft.blocks, draft.stop)
+	out.note.Calls, out.note.Miss, out.note.Hidden = draft.aims, draft.miss, draft.hidden
+	if out.fault == nil {
+		here.answers++
+		p.owed = max(p.owed, step+1)
+	}
+}
+
+func (s *Stub) playSummary(p *progress, r *reading, out *reply) {
+	step := out.note.Step
+	spec := cmp.Or(s.script.summaryBefore(step), &scenarios.Summary{})
+	s.spoil(&p.at(step).summary, spec.Faults, r, out)
+	if out.fault != nil && cutOf(out.fault) == "" {
+		return
+	}
+	if p.compactsAlone(r) {
+		out.answer = p.aside(r, step, []llm.Block{s.script.serverSummary(step)})
+		out.answer.Stop = llm.Compacted
+		return
+	}
+	blocks := s.script.summaryBlocks(spec, step)
+	if out.fault != nil && len(out.fault.Instead) > 0 {
+		c := &composer{progress: p, reading: r, turn: plainManner, stamp: stamp{ofAside, step, p.asides + 1}}
+		blocks = c.compose(out.fault.Instead).blocks
+	}
+	out.answer = p.aside(r, step, blocks)
+	out.answer.Stop = cmp.Or(llm.Stop(spec.Stop), llm.EndTurn)
+}
+
+// aside returns an answer that is no part of the script.
+func (p *progress) aside(r *reading, step int, blocks []llm.Block) *llm.Answer {
+	p.asides++
+	return newAnswer(r, stamp{ofAside, step, p.asides}, blocks, llm.EndTurn)
+}
+
+// account gives the answer its token counts, and remembers it as its provider would.
+func (p *progress) account(r *reading, out *reply) {
+	usage := llm.Usage{CacheReported: true, Output: 1}
+	for _, block := range out.answer.Blocks {
+		usage.Output += (len(block.Text) + len(block.Name) + len(block.Args)) / bytesPerToken
+	}
+	usage.CacheRead, usage.CacheWrite = p.cache.use(r.codec.Name(), r.request, r.inputTokens)
+	usage.Input = r.inputTokens - usage.CacheRead - usage.CacheWrite
+	if u := out.manner.Usage; u != nil {
+		usage = llm.Usage{Input: u.Input, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Output: u.Output, CacheReported: true}
+	}
+	out.answer.Usage = usage
+	if out.fault == nil {
+		p.ledger.Add(r.sent, out.answer)
+	}
+}
+
+func say(text string) []llm.Block { return []llm.Block{{Kind: llm.Text, Text: text}} }
+
+func missText(miss string) string { return "I cannot go on: " + miss + "." }

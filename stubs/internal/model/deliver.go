@@ -1,0 +1,144 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/stubs/internal/events"
+	"github.com/mcpconform/mcpconform/stubs/internal/eventstream"
+)
+
+const jsonType = "application/json"
+
+func (r *reply) streams() bool { return r.sent.Stream && !r.manner.Unstreamed }
+
+func (s *Stub) deliver(ctx context.Context, w http.ResponseWriter, r *reply) {
+	if r.answer != nil {
+		s.options.Events.Await(ctx, r.manner.Until)
+		if !events.Sleep(ctx, r.manner.Delay) {
+			return
+		}
+	}
+	cut := ""
+	if r.fault != nil {
+		cut = cutOf(r.fault)
+		s.addHeaders(w.Header(), r.fault)
+	}
+	early := r.fault != nil && r.fault.At == atHeaders
+	switch {
+	case r.fault != nil && cut == "" && r.fault.Body != nil:
+		writePage(w, r.failure.Status, s.script.fill(*r.fault.Body, r.note.Step))
+	case r.answer == nil, cut == cutError && (early || !r.streams()):
+		writeFailure(w, r.codec, *r.failure)
+	case early:
+		// With no answer begun, a connection has no clean way to end.
+		breakOff(ctx, w, cut == cutStall, false)
+	case r.streams():
+		s.writeStream(ctx, w, r, cut)
+	default:
+		writeWhole(ctx, w, r, cut)
+	}
+}
+
+func (s *Stub) addHeaders(header http.Header, fault *scenarios.ModelFault) {
+	if wait := fault.RetryAfter; wait > 0 {
+		switch fault.RetryAfterAs {
+		case "ms":
+			header.Set("Retry-After-Ms", strconv.FormatInt(wait.Milliseconds(), 10))
+		case "date":
+			// A date has whole seconds, and is rounded up so that it asks for no less than the wait.
+			header.Set("Retry-After", time.Now().Add(wait+time.Second-1).UTC().Format(http.TimeFormat))
+			header.Set("Date", time.Now().UTC().Format(http.TimeFormat))
+		default:
+			header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+		}
+	}
+	for name, value := range fault.Headers {
+		header.Set(name, s.script.expand(value))
+	}
+}
+
+func writeFailure(w http.ResponseWriter, codec llm.Codec, failure llm.Failure) {
+	writeBody(w, failure.Status, jsonType, codec.EncodeFailure(failure))
+}
+
+func writePage(w http.ResponseWriter, status int, page string) {
+	body, contentType := []byte(page), jsonType
+	if !json.Valid(body) {
+		contentType = http.DetectContentType(body)
+	}
+	writeBody(w, status, contentType, body)
+}
+
+func writeBody(w http.ResponseWriter, status int, contentType string, body []byte) {
+	if header := w.Header(); header["Content-Type"] == nil {
+		header["Content-Type"] = []string{contentType}
+	}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // that the agent has gone shows in the transcript
+}
+
+// writeWhole answers with JSON. Such an answer has no points, so any cut falls in its middle.
+func writeWhole(ctx context.Context, w http.ResponseWriter, r *reply, cut string) {
+	body := r.codec.EncodeAnswer(r.sent, r.answer, r.manner.quirks)
+	if cut != "" {
+		body = body[:len(body)/2]
+	}
+	writeBody(w, http.StatusOK, jsonType, body)
+	if cut == cutReset || cut == cutStall {
+		breakOff(ctx, w, cut == cutStall, true)
+	}
+}
+
+func (s *Stub) writeStream(ctx context.Context, w http.ResponseWriter, r *reply, cut string) {
+	frames := r.codec.EncodeStream(r.sent, r.answer, r.manner.quirks)
+	if cut != "" {
+		frames = llm.CutAt(frames, cmp.Or(llm.Point(r.fault.At), llm.AtEnd))
+	}
+	if cut == cutError {
+		frames = append(slices.Clip(frames), r.codec.EncodeStreamFailure(*r.failure, frames, r.manner.quirks)...)
+	}
+	plain := r.manner.Stream == scenarios.StreamStyle{}
+	out := &batchingWriter{ResponseWriter: w}
+	stream := eventstream.New(ctx, out, r.manner.Stream)
+	for i, frame := range frames {
+		// The last event leaves with the end of the body, so that an agent that hangs up on it has abandoned nothing.
+		out.batching = plain && (s.options.Repeat || i == len(frames)-1)
+		stream.Event(frame.Event, "", frame.Data)
+	}
+	if cut == cutReset || cut == cutStall {
+		breakOff(ctx, w, cut == cutStall, true)
+	}
+}
+
+// breakOff breaks the connection, at once or when the agent has given up on it.
+func breakOff(ctx context.Context, w http.ResponseWriter, stall, begun bool) {
+	if begun {
+		_ = http.NewResponseController(w).Flush()
+	}
+	if !stall {
+		sim.Break()
+	}
+	<-ctx.Done()
+}
+
+// batchingWriter can ignore flushes, each of which costs a system call.
+type batchingWriter struct {
+	http.ResponseWriter
+	batching bool
+}
+
+func (w *batchingWriter) Flush() {
+	if !w.batching {
+		_ = http.NewResponseController(w.ResponseWriter).Flush()
+	}
+}

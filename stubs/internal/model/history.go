@@ -1,0 +1,171 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// item is one block of a history.
+type item struct {
+	*llm.Block
+	byModel bool
+}
+
+func flatten(request *llm.Request) []item {
+	count := 0
+	for _, message := range request.Messages {
+		count += len(message.Blocks)
+	}
+	items := make([]item, 0, count)
+	for _, message := range request.Messages {
+		for i := range message.Blocks {
+			items = append(items, item{&message.Blocks[i], message.Role == llm.Assistant})
+		}
+	}
+	return items
+}
+
+// trail is what a history shows of the script.
+type trail struct {
+	// step is the step that comes next.
+	step int
+	// marked says that the history holds something that the stub gave out.
+	marked bool
+	// resumes is the step before which the latest summary in it was made, or 0.
+	resumes int
+	// searches is how often the stub has searched for the tools of the next step.
+	searches int
+	// quotes says that tool results occur in it as plain text.
+	quotes bool
+}
+
+// follow reads the trail: first by the ids and nonces that the stub gave out, then, for the turns
+// that leave none, by what the model is shown to have said after the last of them.
+func (p *progress) follow(request *llm.Request, items []item) trail {
+	t := trail{step: 1}
+	after := -1
+	reach := func(step, at int) {
+		if step > t.step {
+			t.searches = 0
+		}
+		if step >= t.step {
+			t.step, after, t.marked = step, at, true
+		}
+	}
+	if s, ok := readStamp(request.PreviousID); ok && s.kind != ofAside && p.blind {
+		reach(s.next(), -1)
+	}
+	for i := range request.System {
+		if step := p.script.readNonces(&request.System[i], &t); step > 0 {
+			reach(step, -1)
+		}
+	}
+	for at, it := range items {
+		if it.Kind != llm.Call && it.Kind != llm.Result {
+			if step := p.script.readNonces(it.Block, &t); step > 0 {
+				reach(step, at)
+			}
+		} else if s, ok := readStamp(it.ID); ok {
+			reach(s.next(), at)
+			if s.kind == ofReach && s.step == t.step {
+				t.searches = max(t.searches, s.attempt)
+			}
+		}
+	}
+	if !t.marked {
+		// What comes before the prompt is an earlier conversation.
+		after = slices.IndexFunc(items, func(it item) bool { return !it.byModel && p.script.isPrompt(it.Text) })
+	}
+	if after < 0 && !t.marked {
+		after = slices.IndexFunc(items, func(it item) bool { return !it.byModel && strings.Contains(it.Text, p.script.prompt) })
+	}
+	for rest, found := items[after+1:], true; found && p.script.turn(t.step) != nil; {
+		if rest, found = p.skipTurn(t.step, rest); found {
+			t.step, t.marked, t.searches = t.step+1, true, 0
+		}
+	}
+	return t
+}
+
+// readNonces notes the nonces of a block in the trail, and returns the step at which a summary in it resumes, or 0.
+func (sc *script) readNonces(block *llm.Block, t *trail) (step int) {
+	if block.Kind == llm.Compaction {
+		step = sc.resumptions()[block.Signature]
+	}
+	for _, nonce := range sim.Nonces(block.Text) {
+		resumes := sc.resumptions()[nonce]
+		step, t.quotes = max(step, resumes), t.quotes || resumes == 0
+	}
+	t.resumes = max(t.resumes, step)
+	return step
+}
+
+// skipTurn returns what follows a step's answer in the items, if they hold that answer.
+func (p *progress) skipTurn(step int, items []item) (rest []item, found bool) {
+	t := p.script.turn(step)
+	switch {
+	case len(t.calls) > 0:
+		if !p.blind && p.peek(step).attempts == 0 {
+			return nil, false
+		}
+		return p.script.skipCalls(step, items)
+	case !p.blind && p.peek(step).answers == 0:
+		// The text of an attempt that broke off may be in the history, and the turn is still owed.
+		return nil, false
+	case t.lastText == "":
+		// An empty answer leaves no trace, so here alone it counts that it was given.
+		asksAgain := !p.blind || slices.ContainsFunc(items, func(it item) bool { return it.Kind == llm.Text })
+		return items, asksAgain && step < len(p.script.turns)
+	}
+	text := p.script.fill(t.lastText, step)
+	at := slices.IndexFunc(items, func(it item) bool { return it.byModel && strings.Contains(it.Text, text) })
+	return items[at+1:], at >= 0
+}
+
+// skipCalls finds a step's calls when their ids are the scenario's or the agent's own.
+func (sc *script) skipCalls(step int, items []item) (rest []item, found bool) {
+	calls := sc.turn(step).calls
+	start := slices.IndexFunc(items, func(it item) bool {
+		return it.Kind == llm.Call && slices.ContainsFunc(calls, func(call *scenarios.Call) bool { return sc.resembles(it.Block, call, step) })
+	})
+	if start < 0 {
+		return nil, false
+	}
+	seen, answered := 0, false
+	for at := start; at < len(items); at++ {
+		switch it := items[at]; it.Kind {
+		case llm.Result:
+			answered = true
+		case llm.Call:
+			// An agent that runs calls one by one may replay each as a round of its own.
+			if answered && (seen >= len(calls) || squash(it.Args) != squash(sc.argsOf(calls[seen], step))) {
+				return items[at:], true
+			}
+			seen++
+		default:
+			if answered && it.byModel && seen >= len(calls) {
+				return items[at:], true
+			}
+		}
+	}
+	return nil, true
+}
+
+func (sc *script) resembles(block *llm.Block, call *scenarios.Call, step int) bool {
+	if block.Via != llm.Function || isSearchName(block.Name) {
+		return false
+	}
+	if call.ID != nil {
+		return true
+	}
+	name := call.Builtin + call.Unknown
+	if t := sc.targets[call.Tool]; t != nil {
+		name = t.name
+	}
+	args := squash(sc.argsOf(call, step))
+	return strings.Contains(squash(block.Name), squash(name)) || (args != "" && strings.Contains(squash(block.Args), args))
+}

@@ -1,0 +1,185 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// script is a scenario as the model needs it. It never changes.
+type script struct {
+	// turns has one entry for each step, so a repeated turn is there many times.
+	turns  []*turn
+	expand func(string) string
+	window int
+
+	prompt, system, compactPrompt string
+	anyPrompt                     bool
+	maxSteps                      int
+	// crowded says that the scenario gives an agent cause to compact.
+	crowded bool
+
+	targets map[scenarios.ToolRef]*target
+	// unoffered are the targets that are called even when they are not on offer.
+	unoffered []*target
+	// catalog gives every tool of the servers by its marker.
+	catalog func() map[string]*target
+	// resumptions gives the step at which each summary's nonce, or signature, resumes the script.
+	resumptions func() map[string]int
+}
+
+// turn is a scripted answer.
+type turn struct {
+	*scenarios.Turn
+	parts  []scenarios.Block
+	calls  []*scenarios.Call
+	quirks []llm.Quirk
+	// lastText is the last text that is not blank: what shows in a history that a turn without calls was given.
+	lastText string
+}
+
+// target is a tool of an MCP stub.
+type target struct{ server, name, marker string }
+
+func (t *target) ref() string { return t.server + "/" + t.name }
+
+func newScript(s *scenarios.Scenario, o Options) *script {
+	input := func(key string) gjson.Result { return gjson.GetBytes(o.Input, key) }
+	sc := &script{
+		expand: o.Expand, window: s.Window, anyPrompt: o.AnyPrompt,
+		prompt: strings.TrimSpace(cmp.Or(input("prompt").Str, s.Prompt)), system: input("system").Str,
+		compactPrompt: input("compactPrompt").Str, maxSteps: int(input("maxSteps").Int()),
+		crowded: s.Window > 0 || input("contextWindow").Exists(),
+		targets: map[scenarios.ToolRef]*target{},
+	}
+	for i := range s.Model {
+		t := newTurn(&s.Model[i])
+		sc.crowded = sc.crowded || t.Usage != nil || t.Summary != nil
+		sc.addTargets(s, t.parts)
+		for _, fault := range t.Faults {
+			sc.addTargets(s, fault.Instead)
+		}
+		sc.turns = append(sc.turns, slices.Repeat([]*turn{t}, max(t.Repeat, 1))...)
+	}
+	sc.catalog = sync.OnceValue(func() map[string]*target { return catalogOf(s) })
+	sc.resumptions = sync.OnceValue(sc.listResumptions)
+	return sc
+}
+
+func newTurn(spec *scenarios.Turn) *turn {
+	t := &turn{Turn: spec, parts: spec.Parts()}
+	for _, part := range t.parts {
+		if part.Call != nil {
+			t.calls = append(t.calls, part.Call)
+		} else if part.Say != nil {
+			t.lastText = cmp.Or(strings.TrimSpace(*part.Say), t.lastText)
+		}
+	}
+	for _, quirk := range spec.Quirks {
+		t.quirks = append(t.quirks, llm.Quirk(quirk))
+	}
+	return t
+}
+
+// ends reports whether the turn is a plain final answer, after which no agent owes another request.
+func (t *turn) ends() bool {
+	return len(t.calls) == 0 && (t.Stop == "" || t.Stop == string(llm.EndTurn))
+}
+
+func (sc *script) addTargets(s *scenarios.Scenario, parts []scenarios.Block) {
+	for _, part := range parts {
+		if part.Call == nil || part.Call.Tool == "" {
+			continue
+		}
+		ref := part.Call.Tool
+		if sc.targets[ref] == nil {
+			sc.targets[ref] = targetOf(s, ref)
+		}
+		if part.Call.Unoffered {
+			sc.unoffered = append(sc.unoffered, sc.targets[ref])
+		}
+	}
+}
+
+func targetOf(s *scenarios.Scenario, ref scenarios.ToolRef) *target {
+	server, key := ref.Split()
+	t := &target{server: server, name: key, marker: sim.Marker(server, key)}
+	for i := range s.Servers {
+		for j := range s.Servers[i].Tools {
+			if tool := &s.Servers[i].Tools[j]; s.Servers[i].Name == server && tool.Name == key {
+				t.name = cmp.Or(tool.ListedAs, key)
+			}
+		}
+	}
+	return t
+}
+
+func catalogOf(s *scenarios.Scenario) map[string]*target {
+	catalog := map[string]*target{}
+	add := func(server, key, name string) {
+		marker := sim.Marker(server, key)
+		catalog[marker] = &target{server: server, name: name, marker: marker}
+	}
+	for _, server := range s.Servers {
+		for n := range server.Filler {
+			name := "filler_" + strconv.Itoa(n+1)
+			add(server.Name, name, name)
+		}
+		for _, tool := range server.Tools {
+			add(server.Name, tool.Name, cmp.Or(tool.ListedAs, tool.Name))
+		}
+	}
+	return catalog
+}
+
+func (sc *script) listResumptions() map[string]int {
+	steps := map[string]int{}
+	for step := 1; step <= len(sc.turns)+1; step++ {
+		steps[summaryNonce(step)], steps[summarySignature(step)] = step, step
+	}
+	return steps
+}
+
+// turn returns the turn of a step, or nil outside the script.
+func (sc *script) turn(step int) *turn {
+	if step < 1 || step > len(sc.turns) {
+		return nil
+	}
+	return sc.turns[step-1]
+}
+
+// summaryBefore returns how a request for a summary before this step is scripted, or nil.
+func (sc *script) summaryBefore(step int) *scenarios.Summary {
+	if t := sc.turn(step - 1); t != nil {
+		return t.Summary
+	}
+	return nil
+}
+
+// fill replaces the variables in a scripted string.
+func (sc *script) fill(text string, step int) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	return sc.expand(strings.ReplaceAll(text, "${step}", strconv.Itoa(step)))
+}
+
+// argsOf returns a call's arguments as the model sends them.
+func (sc *script) argsOf(call *scenarios.Call, step int) string {
+	if call.RawArgs != nil {
+		return sc.fill(*call.RawArgs, step)
+	}
+	return sc.fill(cmp.Or(string(call.Args), "{}"), step)
+}
+
+func summaryNonce(step int) string     { return sim.Nonce("summary", strconv.Itoa(step)) }
+func summarySignature(step int) string { return llm.Sign("summary", strconv.Itoa(step)) }
+func stepEvent(step int) string        { return "step " + strconv.Itoa(step) }

@@ -2,6 +2,9 @@ module github.com/mcpconform/mcpconform
 
 go 1.26.0
 
+// One of the examples' npm packages ships Go source.
+ignore node_modules
+
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
 	github.com/andybalholm/brotli v1.3.0 // indirect

@@ -3,6 +3,7 @@ package reference
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -31,10 +32,17 @@ type Host struct {
 	Fetchers map[string]http.RoundTripper
 	Budget   Budget
 
+	// DiscoverFirst opens each connection in revision 2026-07-28, and falls back to initialize.
+	// Without it the order is the reverse, which costs an older server no request.
+	DiscoverFirst bool
+
 	// Roots are file URIs that servers may ask for. Nil does not declare the capability.
 	Roots []string
-	// Sampling and Elicitation serve those requests of servers. Nil does not declare the capability.
-	Sampling, Elicitation Handler
+	// Sampling serves sampling/createMessage. Nil does not declare the capability.
+	Sampling Handler
+	// FormElicitation and URLElicitation serve the two modes of elicitation/create. Nil does not
+	// declare the mode. An accepted form is checked against its schema, and gets its defaults.
+	FormElicitation, URLElicitation Handler
 	// Progress gets the params of each progress notification. Nil asks for none.
 	Progress func(server string, params json.RawMessage)
 
@@ -75,12 +83,18 @@ func (h Host) Run(ctx context.Context, in Input) (Result, error) {
 }
 
 func (h Host) runJSON(ctx context.Context, data []byte) (Result, error) {
+	if h.Logger == nil {
+		h.Logger = slog.New(slog.DiscardHandler)
+	}
 	in, err := input.Parse(data)
+	if syntax, ok := errors.AsType[*input.SyntaxError](err); ok {
+		h.Logger.Warn("cannot read the input", "line", syntax.Line, "cause", syntax.Cause)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	if h.Logger == nil {
-		h.Logger = slog.New(slog.DiscardHandler)
+	for _, key := range in.Ignored {
+		h.Logger.Warn("unknown field in the input is ignored", "field", key)
 	}
 	if h.Transport == nil {
 		network := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 8}

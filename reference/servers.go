@@ -42,7 +42,8 @@ func (s *servers) connect(ctx context.Context, effect core.Connect) core.Event {
 		return core.Connected{Server: name, Unrouted: true, Error: "no handler for hook " + effect.Descriptor.Hook}
 	}
 	client, err := mcpclient.Connect(ctx, mcpclient.Options{
-		Dial: dial, Timeout: milliseconds(effect.TimeoutMs), Handlers: s.handlers(name), Logger: s.host.Logger.With("server", name),
+		Dial: dial, Timeout: milliseconds(effect.TimeoutMs), Handlers: s.handlers(name),
+		Logger: s.host.Logger.With("server", name), DiscoverFirst: s.host.DiscoverFirst,
 	})
 	if err != nil {
 		return core.Connected{Server: name, Error: mcpclient.Describe(err)}
@@ -88,7 +89,10 @@ func (s *servers) handlers(server string) mcpclient.Handlers {
 			return handler(ctx, server, params)
 		}
 	}
-	handlers := mcpclient.Handlers{Roots: s.host.Roots, Sampling: bind(s.host.Sampling), Elicitation: bind(s.host.Elicitation)}
+	handlers := mcpclient.Handlers{
+		Roots: s.host.Roots, Sampling: bind(s.host.Sampling),
+		FormElicitation: bind(s.host.FormElicitation), URLElicitation: bind(s.host.URLElicitation),
+	}
 	if s.host.Progress != nil {
 		handlers.Progress = func(params json.RawMessage) { s.host.Progress(server, params) }
 	}

@@ -29,6 +29,7 @@ type window struct {
 
 	endsInRound   bool
 	roundMessages int // the last answer's messages and its results'
+	roundBytes    int
 
 	compacted   bool // in this step
 	summarizing bool
@@ -41,7 +42,21 @@ func (w *window) noteAnswer(answer provider.Answer) {
 		w.tokens, w.bytes = answer.Tokens, 0
 	}
 	w.beyondPrompt, w.compacted = true, false
-	w.endsInRound, w.roundMessages = len(answer.Calls) > 0, len(answer.Turn)
+	w.endsInRound, w.roundMessages, w.roundBytes = len(answer.Calls) > 0, len(answer.Turn), size(answer.Turn...)
+}
+
+func (w *window) noteResult(message provider.Message, joined bool) {
+	w.roundBytes += len(message)
+	if !joined {
+		w.roundMessages++
+	}
+}
+
+func size(messages ...provider.Message) (bytes int) {
+	for _, message := range messages {
+		bytes += len(message)
+	}
+	return bytes
 }
 
 func (a *Agent) threshold() float64 { return float64(a.config.ContextWindow) * a.config.CompactAt }
@@ -86,12 +101,13 @@ func (a *Agent) summarized(answer provider.Answer) {
 		return
 	}
 	replace := Replace{Messages: []provider.Message{provider.UserMessage(a.continuation(summary))}}
+	a.window.tokens, a.window.bytes = 0, size(replace.Messages...)
 	if a.window.endsInRound {
 		replace.Keep = a.window.roundMessages
+		a.window.bytes += a.window.roundBytes
 	}
 	a.emit(replace)
 	a.outcome.Compactions++
-	a.window.tokens, a.window.bytes = 0, len(replace.Messages[0])
 	a.infer()
 }
 

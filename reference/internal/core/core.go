@@ -44,6 +44,7 @@ type Agent struct {
 	window    window
 }
 
+// New returns an agent that waits for [Started].
 func New(config input.Config) *Agent {
 	return &Agent{config: config, api: provider.For(config.Provider), outcome: Outcome{Usage: map[string]float64{}}}
 }

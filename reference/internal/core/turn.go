@@ -99,11 +99,9 @@ func (a *Agent) endTurn() {
 			a.reportConnect(slot)
 		}
 		slot.Text = cut(slot.Text, a.config.ContextWindow*3)
-		join := i > 0 && a.api.JoinsUserTurns()
-		a.append(a.api.ResultMessage(slot.Result), join)
-		if !join {
-			a.window.roundMessages++
-		}
+		message, join := a.api.ResultMessage(slot.Result), i > 0 && a.api.JoinsUserTurns()
+		a.append(message, join)
+		a.window.noteResult(message, join)
 	}
 	a.turn = nil
 }

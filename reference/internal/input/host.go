@@ -1,8 +1,12 @@
 package input
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
 )
 
 // Host is the input's host field: what a Go caller passes as values, given by URL.
@@ -29,6 +33,7 @@ type Budget struct{ Calls, Events, WallMs int }
 
 func (r *reader) host() Host {
 	fields := &reader{fields: r.object("host")}
+	r.refuseUnknown("host", fields.fields, "allow", "hooks", "fetchers", "budget")
 	var host Host
 	r.require(fields.decode("allow", &host.Allow), "host.allow must map origins to {headers?}")
 	for _, origin := range slices.Sorted(maps.Keys(host.Allow)) {
@@ -50,6 +55,7 @@ func (r *reader) host() Host {
 
 	fields.prefix = "host."
 	budget := &reader{fields: fields.object("budget"), prefix: "host.budget."}
+	r.refuseUnknown("host.budget", budget.fields, "calls", "events", "wallMs")
 	host.Budget = Budget{
 		Calls:  budget.whole("calls", Unlimited, 0, 1_000_000_000),
 		Events: budget.whole("events", Unlimited, 0, 1_000_000_000),
@@ -58,6 +64,14 @@ func (r *reader) host() Host {
 	r.keep(fields.err)
 	r.keep(budget.err)
 	return host
+}
+
+// refuseUnknown is for limits, which a misspelled key would lift in silence.
+func (r *reader) refuseUnknown(path string, fields rawjson.Object, known ...string) {
+	last := len(known) - 1
+	for _, key := range unknownKeys(fields, known) {
+		r.keep(fmt.Errorf("%s has no field %s: %s or %s", path, key, strings.Join(known[:last], ", "), known[last]))
+	}
 }
 
 func isHTTPURL(text string) bool {

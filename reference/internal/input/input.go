@@ -6,7 +6,6 @@ package input
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +38,7 @@ type Input struct {
 	Endpoint string // empty: the host decides
 	Messages []json.RawMessage
 	Host     Host
+	Ignored  []string // the keys that mean nothing
 }
 
 // Config is the part of the input that the core may see: no key and no transcript.
@@ -63,11 +63,12 @@ type Config struct {
 
 // Parse checks the fields in the order in which they are documented and returns the first error.
 func Parse(data []byte) (Input, error) {
-	r := &reader{fields: rawjson.ParseObject(data)}
-	if r.fields == nil {
-		return Input{}, errors.New("input must be one JSON object")
+	fields, err := parseObject(data)
+	if err != nil {
+		return Input{}, err
 	}
-	var in Input
+	r := &reader{fields: fields}
+	in := Input{Ignored: unknownKeys(fields, knownKeys)}
 	in.Prompt = r.fields.String("prompt")
 	r.require(strings.TrimSpace(in.Prompt) != "", "prompt is required")
 
@@ -162,7 +163,8 @@ func (r *reader) unwrapped(key string) []byte {
 
 // decode leaves value as it is when the field is absent.
 func (r *reader) decode(key string, value any) bool {
-	return !r.fields.Has(key) || json.Unmarshal(r.unwrapped(key), value) == nil
+	data := r.unwrapped(key)
+	return !r.fields.Has(key) || strings.TrimSpace(string(data)) != "null" && json.Unmarshal(data, value) == nil
 }
 
 func (r *reader) text(key string) string {

@@ -30,6 +30,8 @@ type Options struct {
 	Timeout  time.Duration // for each request but a tool call
 	Handlers Handlers
 	Logger   *slog.Logger
+
+	DiscoverFirst bool // try server/discover before initialize
 }
 
 // Client is a server, through as many sessions as it takes. Calls may run at the same time.

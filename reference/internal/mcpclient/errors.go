@@ -29,6 +29,7 @@ const (
 type statusError struct {
 	status      int
 	rpc         *jsonrpc.Error // from the body, if it had one
+	body        []byte
 	sessionGone bool
 }
 
@@ -45,7 +46,7 @@ func (e *statusError) Unwrap() error {
 func readStatusError(response *http.Response) *statusError {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body) // the status is enough if the body is cut
-	failure := &statusError{status: response.StatusCode}
+	failure := &statusError{status: response.StatusCode, body: body}
 	if reported := rawjson.ParseObject(body).Object("error"); reported.Has("code") && reported.Has("message") {
 		failure.rpc = &jsonrpc.Error{Code: int64(reported.Number("code")), Message: reported.String("message"), Data: reported["data"]}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
@@ -14,15 +15,19 @@ type Handler func(ctx context.Context, params json.RawMessage) (json.RawMessage,
 
 // Handlers are what the host serves. A capability is declared only if its field is set.
 type Handlers struct {
-	Roots                 []string
-	Sampling, Elicitation Handler
-	Progress              func(params json.RawMessage)
+	Roots                                     []string
+	Sampling, FormElicitation, URLElicitation Handler
+	Progress                                  func(params json.RawMessage)
 }
+
+func (h Handlers) elicits() bool { return h.FormElicitation != nil || h.URLElicitation != nil }
+
+func (h Handlers) servesAny() bool { return h.Roots != nil || h.Sampling != nil || h.elicits() }
 
 func (h Handlers) serves(method string) bool {
 	return method == "roots/list" && h.Roots != nil ||
 		method == "sampling/createMessage" && h.Sampling != nil ||
-		method == "elicitation/create" && h.Elicitation != nil
+		method == "elicitation/create" && h.elicits()
 }
 
 func (h Handlers) newClient() *mcp.Client {
@@ -39,10 +44,14 @@ func (h Handlers) newClient() *mcp.Client {
 			return serve[mcp.CreateMessageResult](ctx, h.Sampling, request.Params)
 		}
 	}
-	if h.Elicitation != nil {
-		options.ElicitationHandler = func(ctx context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
-			return serve[mcp.ElicitResult](ctx, h.Elicitation, request.Params)
-		}
+	if h.elicits() {
+		options.ElicitationHandler, options.Capabilities.Elicitation = h.elicit, &mcp.ElicitationCapabilities{}
+	}
+	if h.FormElicitation != nil {
+		options.Capabilities.Elicitation.Form = &mcp.FormElicitationCapabilities{}
+	}
+	if h.URLElicitation != nil {
+		options.Capabilities.Elicitation.URL = &mcp.URLElicitationCapabilities{}
 	}
 	client := mcp.NewClient(&mcp.Implementation{Name: "mcpconform-reference", Version: "1"}, options)
 	for _, uri := range h.Roots {
@@ -51,10 +60,25 @@ func (h Handlers) newClient() *mcp.Client {
 	return client
 }
 
+func (h Handlers) elicit(ctx context.Context, request *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	isForm, handler := request.Params.Mode != "url", h.URLElicitation
+	if isForm {
+		handler = h.FormElicitation
+	}
+	if handler == nil {
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "this mode of elicitation was not declared"}
+	}
+	result, err := serve[mcp.ElicitResult](ctx, handler, request.Params)
+	if err == nil && isForm && result.Action == "accept" && result.Content == nil {
+		result.Content = map[string]any{} // go-sdk fills in the form's defaults only where there is content
+	}
+	return result, err
+}
+
 func serve[Result any](ctx context.Context, handler Handler, params any) (*Result, error) {
 	raw, err := handler(ctx, rawjson.Marshal(params))
 	if err != nil {
-		return nil, err
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()} // go-sdk's code would be 0
 	}
 	result := new(Result)
 	return result, json.Unmarshal(raw, result)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,6 +20,9 @@ import (
 const (
 	offeredRevision   = "2025-11-25"
 	statelessRevision = "2026-07-28"
+
+	// probeTimeout bounds a leading server/discover, which some old servers never answer.
+	probeTimeout = 10 * time.Second
 )
 
 // session is one connection and the go-sdk session on it.
@@ -52,18 +56,34 @@ func openSession(ctx context.Context, options Options, onToolsChanged func()) (*
 		}
 	})
 
-	err = s.handshake(ctx, offeredRevision)
-	if suggestsStateless(err) && s.handshake(ctx, statelessRevision) == nil {
-		err = nil
-	}
-	if err != nil {
+	if err := s.negotiate(ctx); err != nil {
 		s.close()
 		return nil, err
 	}
-	if s.http != nil && s.announcesChanges && !s.isStateless() {
+	// Servers send their own requests on the GET stream too.
+	if s.http != nil && !s.isStateless() && (s.announcesChanges || options.Handlers.servesAny()) {
 		s.http.listen(ctx)
 	}
 	return s, nil
+}
+
+// negotiate finds out whether the server wants initialize or server/discover.
+func (s *session) negotiate(ctx context.Context) error {
+	if s.options.DiscoverFirst {
+		probe, cancel := withDeadline(ctx, min(probeTimeout, s.options.Timeout/2))
+		defer cancel()
+		if s.handshake(probe, statelessRevision) == nil {
+			return nil
+		}
+	}
+	err := s.handshake(ctx, offeredRevision)
+	if !suggestsStateless(err) || s.handshake(ctx, statelessRevision) != nil {
+		return err
+	}
+	if s.http != nil {
+		s.http.forgetSession()
+	}
+	return nil
 }
 
 func (s *session) handshake(ctx context.Context, revision string) error {
@@ -89,8 +109,12 @@ func isKnownRevision(version string) bool {
 	return slices.Contains([]string{"2024-11-05", "2025-03-26", "2025-06-18", offeredRevision, statelessRevision}, version)
 }
 
-// suggestsStateless reports whether a refusal of initialize may come from a server that has none.
+// suggestsStateless reports whether a refused handshake may come from a server that has none.
 func suggestsStateless(err error) bool {
+	// go-sdk's servers answer initialize even so, and refuse the next message in plain text.
+	if status, ok := errors.AsType[*statusError](err); ok && bytes.Contains(status.body, []byte(statelessRevision)) {
+		return true
+	}
 	rpc, ok := errors.AsType[*jsonrpc.Error](err)
 	return ok && (rpc.Code == jsonrpc.CodeMethodNotFound || rpc.Code == mcp.CodeHeaderMismatch ||
 		strings.Contains(rpc.Message, statelessRevision) || bytes.Contains(rpc.Data, []byte(statelessRevision)))

@@ -46,6 +46,11 @@ type streamable struct {
 
 func (s *streamable) isInitialized() bool { return s.version.Load() != nil }
 
+func (s *streamable) forgetSession() {
+	s.sessionID.Store(nil)
+	s.version.Store(nil)
+}
+
 func (s *streamable) Write(caller context.Context, message jsonrpc.Message) error {
 	ctx, abort := context.WithCancel(context.WithoutCancel(caller))
 	releaseCaller, releaseLink := context.AfterFunc(caller, abort), context.AfterFunc(s.ctx, abort)

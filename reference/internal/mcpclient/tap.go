@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -108,6 +109,15 @@ func (t *tap) write(ctx context.Context, message jsonrpc.Message) error {
 		x.err = cause(err)
 		t.mu.Unlock()
 	}
+	return rejection(cause(err))
+}
+
+// rejection is a failure as go-sdk is to see it: its own sign that the connection lives, and the
+// one error that it acts on, by offering a version again.
+func rejection(err error) error {
+	if rpc, ok := errors.AsType[*jsonrpc.Error](err); ok && rpc.Code == mcp.CodeUnsupportedProtocolVersion {
+		return errors.Join(rpc, errRejected)
+	}
 	return errRejected
 }
 
@@ -199,7 +209,7 @@ func (t *tap) takeResponse(response *jsonrpc.Response) jsonrpc.Message {
 		x.err = errInvalid
 	}
 	if x.err != nil {
-		return &jsonrpc.Response{ID: x.sdkID, Error: errRejected}
+		return &jsonrpc.Response{ID: x.sdkID, Error: rejection(x.err)}
 	}
 	shown := rawjson.ParseObject(response.Result)
 	delete(shown, "ttlMs") // or go-sdk would answer the next listing from its cache

@@ -1,6 +1,7 @@
 package reference_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -8,9 +9,12 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -87,6 +91,16 @@ func (j *journal) all() []string {
 	return append([]string(nil), j.lines...)
 }
 
+// distinct returns each line once, in the order of first appearance.
+func (j *journal) distinct() (lines []string) {
+	for _, line := range j.all() {
+		if !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // model is an Anthropic endpoint that gives its turns in order, and records the request bodies.
 type model struct {
 	journal
@@ -138,7 +152,10 @@ func toolResults(result reference.Result) []string {
 type rpc struct {
 	ID     json.RawMessage
 	Method string
-	Params struct{ Name, Cursor string }
+	Params struct {
+		Name, Cursor string
+		Arguments    struct{ Do string }
+	}
 }
 
 func (m rpc) answer(result string) string {
@@ -153,9 +170,36 @@ func (m rpc) usualReply() string {
 	case "tools/list":
 		return m.answer(`{"tools":[{"name":"work","inputSchema":{"type":"object"}}]}`)
 	case "tools/call":
-		return m.answer(`{"content":[{"type":"text","text":"done"}]}`)
+		return m.answerText("done")
 	}
 	return ""
+}
+
+func (m rpc) answerText(text string) string {
+	return m.answer(fmt.Sprintf(`{"content":[{"type":"text","text":%q}]}`, text))
+}
+
+// serveStdio is the usual server on stdio. Its tool does what the argument "do" says.
+func serveStdio([]string) {
+	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+		var message rpc
+		_ = json.Unmarshal(lines.Bytes(), &message) // what is no message gets no reply
+		reply := message.usualReply()
+		switch message.Params.Arguments.Do {
+		case "environ":
+			reply = message.answerText(strings.Join(slices.Sorted(slices.Values(os.Environ())), " "))
+		case "cwd":
+			folder, _ := os.Getwd()
+			reply = message.answerText(folder)
+		case "flood stderr":
+			fmt.Fprint(os.Stderr, strings.Repeat("x", 1<<20))
+		case "stray lines":
+			fmt.Print("Listening...\n{\"level\":\"info\"}\n[1,2]\n\xff\r\n")
+		case "die":
+			os.Exit(3)
+		}
+		fmt.Println(reply)
+	}
 }
 
 // server is a Streamable HTTP server with sessions s1, s2, ... It records "method session".
@@ -186,11 +230,15 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // onCall makes a server that answers tools/call with handle.
 func onCall(handle func(http.ResponseWriter, *http.Request, rpc)) *server {
+	return on("tools/call", handle)
+}
+
+func on(method string, handle func(http.ResponseWriter, *http.Request, rpc)) *server {
 	return &server{override: func(w http.ResponseWriter, r *http.Request, m rpc) bool {
-		if m.Method == "tools/call" {
+		if m.Method == method {
 			handle(w, r, m)
 		}
-		return m.Method == "tools/call"
+		return m.Method == method
 	}}
 }
 
@@ -206,4 +254,11 @@ func check[T any](t *testing.T, what string, got, want T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
+}
+
+// inBubble runs a subtest on a network of its own and a fake clock.
+func inBubble(t *testing.T, name string, test func(*testing.T, *network)) {
+	t.Run(name, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) { test(t, newNetwork(t)) })
+	})
 }

@@ -1,0 +1,135 @@
+package reference_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mcpconform/mcpconform/reference"
+)
+
+// knownFailure wants a root allOf to reach the model, whose provider would refuse the request.
+const knownFailure = "sep-2106-client-composition-keywords-preserved"
+
+// TestInteropConformance runs the official suite's client scenarios that need no OAuth.
+func TestInteropConformance(t *testing.T) {
+	released := []string{"initialize", "tools_call", "elicitation-sep1034-client-defaults", "sse-retry"}
+	for _, suite := range []struct {
+		program, revision string
+		scenarios         []string
+	}{
+		{"@modelcontextprotocol/conformance", "", released},
+		{"conformance-next", "2025-11-25", append(released, "json-schema-2020-12-preservation")},
+		{"conformance-next", "2026-07-28", []string{
+			"tools_call", "request-metadata", "sep-2322-client-request-state", "http-standard-headers", "http-custom-headers",
+			"http-invalid-tool-headers", "json-schema-ref-no-deref", "json-schema-2020-12-preservation",
+		}},
+	} {
+		for _, scenario := range suite.scenarios {
+			t.Run(cmp.Or(suite.revision, "released")+"/"+scenario, func(t *testing.T) {
+				runConformance(t, nodeProgram(t, suite.program), scenario, suite.revision)
+			})
+		}
+	}
+}
+
+func runConformance(t *testing.T, program, scenario, revision string) {
+	out := t.TempDir()
+	args := []string{program, "client", "--scenario", scenario, "-o", out, "--command", self("").Command + " conformance-client"}
+	if revision != "" {
+		args = append(args, "--spec-version", revision)
+	}
+	command := exec.CommandContext(t.Context(), "node", args...)
+	command.Env, command.Dir = nodeEnviron(t), out
+	output, err := command.CombinedOutput()
+
+	// The suite exits 0 for a client that sends nothing, so its checks are counted.
+	var checks []struct{ ID, Status, ErrorMessage string }
+	if files, _ := filepath.Glob(filepath.Join(out, "*", "checks.json")); len(files) == 1 {
+		data, _ := os.ReadFile(files[0])
+		_ = json.Unmarshal(data, &checks) // no checks fail the test
+	}
+	passed := 0
+	for _, c := range checks {
+		switch {
+		case c.ID == knownFailure && revision == "2026-07-28":
+			check(t, c.ID, c.Status, "FAILURE")
+			err = nil
+		case c.Status == "SUCCESS":
+			passed++
+		case c.Status == "FAILURE" || c.Status == "WARNING":
+			t.Errorf("%s %s: %s", c.Status, c.ID, c.ErrorMessage)
+		}
+	}
+	t.Logf("%d checks passed", passed)
+	if passed == 0 || err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+// runConformanceClient is the client that the suite starts, with its server's URL.
+func runConformanceClient(args []string) {
+	host := reference.Host{
+		FormElicitation: answering(`{"action":"accept"}`),
+		DiscoverFirst:   os.Getenv("MCP_CONFORMANCE_PROTOCOL_VERSION") == "2026-07-28",
+		Logger:          slog.Default(),
+	}
+	in := reference.Input{MCP: []reference.Server{{Name: "s", URL: args[0]}}}
+	result, err := runWith(context.Background(), host, &conformanceModel{}, in)
+	if err != nil || result.Stop != "end_turn" || result.Servers[0].Phase != "ready" {
+		log.Fatalf("%v %s %+v", err, result.Error, result.Servers)
+	}
+	fmt.Println(strings.Join(toolResults(result), "\n"))
+}
+
+// conformanceModel makes the calls that the scenario's context names, or else calls each tool once.
+type conformanceModel struct{ *model }
+
+func (m *conformanceModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if m.model == nil {
+		m.model = script(append(conformanceCalls(r.Body), say("done"))...)
+	}
+	m.model.ServeHTTP(w, r)
+}
+
+func conformanceCalls(firstRequest io.Reader) (turns []string) {
+	var scenario struct {
+		ToolCalls []struct {
+			Name      string
+			Arguments json.RawMessage
+		}
+	}
+	_ = json.Unmarshal([]byte(os.Getenv("MCP_CONFORMANCE_CONTEXT")), &scenario) // most have none
+	for _, call := range scenario.ToolCalls {
+		turns = append(turns, use("s__"+call.Name, string(call.Arguments)))
+	}
+	if turns != nil {
+		return turns
+	}
+	var request struct {
+		Tools []struct {
+			Name   string
+			Schema json.RawMessage `json:"input_schema"`
+		}
+	}
+	_ = json.NewDecoder(firstRequest).Decode(&request) // with no tools, the scenario's checks fail
+	for _, tool := range request.Tools {
+		arguments := map[string]string{
+			"s__add_numbers":      `{"a":5,"b":3}`,
+			"s__valid_tool":       `{"region":"north"}`,
+			"s__json_schema_echo": fmt.Sprintf(`{"schema":%s}`, request.Tools[0].Schema),
+		}
+		turns = append(turns, use(tool.Name, cmp.Or(arguments[tool.Name], "{}")))
+	}
+	return turns
+}

@@ -39,6 +39,12 @@ func preparedForAnthropic(request *Request, answer *Answer) *Answer {
 	for i := range a.Blocks {
 		if b := &a.Blocks[i]; b.Kind == Call && b.Via == HostedSearch {
 			b.Name = cmp.Or(b.Name, anthropicSearchName)
+		} else if b.Kind == Compaction && request.ServerCompaction && request.CompactAt == 0 {
+			// A compaction on demand is signed, and no delta can carry that, so it is sent whole.
+			signed := wire.Object{
+				"type", "compaction", "content", b.Text, "encrypted_content", nil, "signature", cmp.Or(b.Signature, Sign(a.ID, b.Text)),
+			}
+			*b = Block{Kind: Other, Text: string(signed.JSON())}
 		}
 	}
 	return a

@@ -24,6 +24,7 @@ func (c anthropic) DecodeRequest(body []byte) (*Request, error) {
 		return nil, err
 	}
 	r.MaxTokens = root.Get("max_tokens").Int()
+	r.PreviousID = root.Get("thread").Get("previous_message_id").Str()
 	r.AutoCache = root.Get("cache_control").Given()
 	r.System = readContent(root.Get("system"), readAnthropicBlock)
 	r.Messages = make([]Message, 0, root.Get("messages").Len())
@@ -149,6 +150,7 @@ func (anthropic) EncodeRequest(r *Request) []byte {
 		"tools", unlessEmpty(writeEach(r.Tools, writeAnthropicTool)),
 		"tool_choice", wire.If(choice != "", wire.Object{"type", choice, "name", wire.Optional(r.ForcedTool)}),
 		"cache_control", cacheControl(r.AutoCache),
+		"thread", wire.If(r.PreviousID != "", wire.Object{"type", "continue", "previous_message_id", r.PreviousID}),
 		"context_management", wire.If(r.ServerCompaction && r.CompactAt > 0, wire.Object{"edits", wire.Array{edit}}),
 		"compaction", wire.If(r.ServerCompaction && r.CompactAt == 0, wire.Object{"type", "summarize"}),
 		"messages", writeEach(r.Messages, func(m Message) any {

@@ -14,6 +14,7 @@ type Ledger struct {
 
 	mu      sync.RWMutex
 	entries map[ledgerKey]issued
+	paused  bool
 }
 
 type keyKind int
@@ -40,6 +41,8 @@ type exchange struct {
 	// asked is the request with all its history, before any compaction.
 	asked  *Request
 	blocks []Block
+	// paused says that the answer is to be sent back for the model to go on.
+	paused bool
 }
 
 func (i issued) block() Block { return i.blocks[i.index] }
@@ -49,13 +52,14 @@ func (l *Ledger) Add(request *Request, answer *Answer) {
 	if l == nil {
 		return
 	}
-	x := &exchange{asked: l.expand(request), blocks: slices.Clone(answer.Blocks)}
+	x := &exchange{asked: l.expand(request), blocks: slices.Clone(answer.Blocks), paused: answer.Stop == PauseTurn || answer.Stop == Compacted}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.entries == nil {
 		l.entries = map[ledgerKey]issued{}
 	}
 	l.entries[ledgerKey{byAnswerID, answer.ID}] = issued{exchange: x}
+	l.paused = l.paused || x.paused
 	for i := range x.blocks {
 		b := &x.blocks[i]
 		if request.origin.codec == (responses{}) {
@@ -79,6 +83,16 @@ func (l *Ledger) find(kind keyKind, value string) (issued, bool) {
 	return entry, ok
 }
 
+// hasPaused says that some answer was paused, after which a request may rightly end in an assistant message.
+func (l *Ledger) hasPaused() bool {
+	if l == nil {
+		return false
+	}
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return l.paused
+}
+
 func (l *Ledger) complete() bool { return l != nil && l.Complete }
 
 // Resolve returns the request as the model sees it: after the history of the answer that it continues,
@@ -86,15 +100,22 @@ func (l *Ledger) complete() bool { return l != nil && l.Complete }
 // It returns the request itself if that changes nothing.
 func (l *Ledger) Resolve(request *Request) *Request {
 	r := l.expand(request)
-	for m, message := range slices.Backward(r.Messages) {
-		for i := len(message.Blocks) - 1; i >= 0; i-- {
+	if message, block, ok := lastCompaction(r.Messages); ok {
+		return l.compacted(r, message, block)
+	}
+	return r
+}
+
+func lastCompaction(messages []Message) (message, block int, ok bool) {
+	for m, each := range slices.Backward(messages) {
+		for i := len(each.Blocks) - 1; i >= 0; i-- {
 			// A compaction without content is one that failed.
-			if b := &message.Blocks[i]; b.Kind == Compaction && (b.Text != "" || b.Signature != "") {
-				return l.compacted(r, m, i)
+			if b := &each.Blocks[i]; b.Kind == Compaction && (b.Text != "" || b.Signature != "") {
+				return m, i, true
 			}
 		}
 	}
-	return r
+	return 0, 0, false
 }
 
 // compacted drops what precedes a compaction block. OpenAI keeps the user's own words.

@@ -38,6 +38,9 @@ func (v Value) IsArray() bool { return v.first() == '[' }
 // IsString says that the value is a string.
 func (v Value) IsString() bool { return v.first() == '"' }
 
+// IsNumber says that the value is a number.
+func (v Value) IsNumber() bool { return v.first() == '-' || v.first()-'0' < 10 }
+
 // True says that the value is true.
 func (v Value) True() bool { return v.first() == 't' }
 

@@ -173,7 +173,7 @@ func TestLoadBaselineErrors(t *testing.T) {
 		{"cut off in a list", knownFailures[:strings.Index(knownFailures, "]")], "baseline.yaml:4: "},
 		{"cut off before the rule", knownFailures[:strings.Index(knownFailures, "    rule")], `"rule"`},
 		{"newer", "version: 2\nentries: {}\n", "version 2"},
-		{"a report", written(t, largeRun().WriteJSON), "this is a report, not a baseline"},
+		{"a report", written(t, reportOf(lostSession("a/b")).WriteJSON), "this is a report, not a baseline"},
 		{"a scenario", "prompt: hi\nmodel: []\n", "this is not a baseline"},
 		{"binary", "PK\x03\x04\x00\x00\x00", "binary"},
 		{"misspelt", strings.Replace(knownFailures, "reason", "reasn", 1), "baseline.yaml:6: "},

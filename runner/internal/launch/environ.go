@@ -46,6 +46,7 @@ func baseEnviron(home string) environ {
 		}
 	}
 	env["HOME"] = home
+	env["npm_config_update_notifier"] = "false" // in a new home, npx would ask its registry at every start
 	if runtime.GOOS == "windows" {
 		env["USERPROFILE"] = home
 		env["APPDATA"] = filepath.Join(home, "AppData", "Roaming")

@@ -23,7 +23,7 @@ files:
     mcp_oauth_credentials_store = "file"
     analytics.enabled = false
     feedback.enabled = false
-    features = {plugins = false, apps = false}
+    features = {plugins = false, apps = false, shell_snapshot = false}
 
     [model_providers.mcpconform]
     name = "mcpconform"

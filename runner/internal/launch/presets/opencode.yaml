@@ -12,15 +12,22 @@ stdin: "{{.prompt}}"
 workdir: scratch
 env:
   OPENCODE_CONFIG: "{{.home}}/opencode.json"
+  OPENCODE_MODELS_PATH: "{{.home}}/models.json"
   OPENCODE_DISABLE_AUTOUPDATE: "1"
   OPENCODE_DISABLE_MODELS_FETCH: "1"
   OPENCODE_DISABLE_DEFAULT_PLUGINS: "1"
   OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
   OPENCODE_DISABLE_PROJECT_CONFIG: "1"
-  # It installs its plugin library at each start.
+  OPENCODE_DISABLE_FFF: "1"
+  OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER: "1"
+  OPENCODE_DB: ":memory:"
   npm_config_offline: "true"
-  npm_config_cache: "{{.home}}/.npm"
 files:
+  # Without these two, it spends seconds of each start on installing its plugin library.
+  .config/opencode/node_modules/.keep: ""
+  .config/opencode/package-lock.json: '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}'
+  # Its catalogue of other providers' models takes time to load.
+  models.json: "{}"
   opencode.json: |
     {
       "model": {{json (print "mcpconform/" .model)}},

@@ -104,7 +104,7 @@ func TestDecodeRefuses(t *testing.T) {
 	tests := []struct{ name, input, line, wantErr string }{
 		{"unknown key", "size: 1\ntitel: a", ":2", `unknown key "titel"; did you mean "title"?`},
 		{"x- below the top", "step: {x-a: 1}", ":1", `unknown key "x-a"; expected one of: run`},
-		{"unknown word", "mode: carefull", ":1", `mode cannot be "carefull"; did you mean "careful"?`},
+		{"unknown word", "mode: careflu", ":1", `mode cannot be "careflu"; did you mean "careful"?`},
 		{"duplicate", "size: 1\nhang: on\nsize: 2", ":3", `the key "size" is given twice, first on line 1`},
 		{"duplicate in json", "data:\n  a: 1\n  a: 2", ":3", "given twice"},
 		{"duplicate number", "spans: {1: 1, 01: 2}", ":1", `the key "1" is given twice`},

@@ -2,7 +2,6 @@
 package match
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -59,9 +58,6 @@ type Meaning struct {
 	Route string
 	value map[string]any
 }
-
-// Key is equal for requests of equal meaning.
-type Key [sha256.Size]byte
 
 // Of returns the meaning of an entry's request.
 func (m *Matcher) Of(e *tape.Entry) Meaning {
@@ -150,9 +146,6 @@ func (m *Matcher) mask(text string, isPath bool) string {
 
 // Text returns the meaning in one spelling.
 func (m Meaning) Text() string { return encode(m.value) }
-
-// KeyOf returns the key of a meaning's text within a scope, such as a server.
-func KeyOf(scope, text string) Key { return sha256.Sum256([]byte(scope + "\x00" + text)) }
 
 // Fits reports whether a live text equals a recorded one in which each redacted secret stands for any one word.
 func Fits(recorded, live string) bool {

@@ -67,15 +67,19 @@ func joinDeltas(body string) (all []deltas) {
 	for _, field := range deltaFields {
 		var d deltas
 		var text strings.Builder
-		key := `"` + field + `":`
-		for at := range occurrences(body, key) {
-			rest, isString := strings.CutPrefix(strings.TrimLeft(body[at+len(key):], " "), `"`)
-			if !isString {
+		key, lineEnd := `"`+field+`":`, 0
+		for line := range strings.Lines(body) {
+			// Other events repeat the whole text, which must not run on into the next.
+			if lineEnd += len(line); !strings.Contains(line, `delta"`) {
 				continue
 			}
-			start, size := len(body)-len(rest), stringEnd(rest, `"`)
-			text.WriteString(rest[:size])
-			d.parts, d.ends = append(d.parts, span{start: start, end: start + size}), append(d.ends, text.Len())
+			for at := range occurrences(line, key) {
+				if rest, isString := strings.CutPrefix(strings.TrimLeft(line[at+len(key):], " "), `"`); isString {
+					start, size := lineEnd-len(rest), stringEnd(rest, `"`)
+					text.WriteString(rest[:size])
+					d.parts, d.ends = append(d.parts, span{start: start, end: start + size}), append(d.ends, text.Len())
+				}
+			}
 		}
 		if d.text = text.String(); len(d.parts) > 1 {
 			all = append(all, d)

@@ -78,7 +78,9 @@ func (e *Entry) appendMessage(out []byte, m Message, length int64) []byte {
 			}
 			values = append(values, scalar(value))
 		}
-		out = fmt.Appendf(out, "        %s: [%s]\n", scalar(name), strings.Join(values, ", "))
+		if len(values) > 0 {
+			out = fmt.Appendf(out, "        %s: [%s]\n", scalar(name), strings.Join(values, ", "))
+		}
 	}
 	if m.Body != "" {
 		out = fmt.Appendf(out, "      body: %s\n", block(m.Body, "        "))

@@ -114,6 +114,11 @@ func (m Message) IsEventStream() bool {
 	return strings.HasPrefix(strings.ToLower(m.Header.Get("Content-Type")), "text/event-stream")
 }
 
+// IsRequest reports whether the entry is something that the agent asked for, unlike a stdio server's output and end.
+func (e *Entry) IsRequest() bool {
+	return e.Method != MethodStdout && e.Method != MethodExit && e.Method != sim.MethodSignal
+}
+
 // Clone returns a copy that shares nothing changeable.
 func (e *Entry) Clone() *Entry {
 	c := *e

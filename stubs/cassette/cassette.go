@@ -1,0 +1,261 @@
+// Package cassette records an agent's traffic with its provider and its MCP servers, and replays it.
+// The file is a go-vcr v4 cassette, with keys, tokens and cookies removed.
+//
+// In a Go test, hand the agent this client. It fails the test if a request is not in the cassette:
+//
+//	client := cassette.Client(t, "testdata/weather.yaml", cassette.Options{Mode: cassette.Replay})
+//
+// For any other agent, [Open] a cassette and let it [Cassette.Listen] as a reverse proxy.
+// [ReadTranscript] reads a recording for the rule book.
+package cassette
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/match"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/player"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+// Mode says where answers come from.
+type Mode int
+
+// The modes.
+const (
+	// Replay answers from the cassette, and never uses the network.
+	Replay Mode = iota
+	// Record passes every request on. The first finished exchange replaces an existing cassette.
+	Record
+	// RecordMissing answers from the cassette where it can, and adds the rest to it. The file need not exist.
+	RecordMissing
+)
+
+// Options configures a cassette. The zero value replays at once.
+type Options struct {
+	Mode Mode
+	// Upstream is the provider's base URL, to which the proxy sends all that is not for a server.
+	// Empty means the cassette's.
+	Upstream string
+	// Servers are the MCP servers, beside those that the cassette names. A round tripper needs them only
+	// to tell apart servers that share a host and a path.
+	Servers []Server
+	// Transport makes the real requests. Nil means one like [http.DefaultTransport] that adds no compression.
+	Transport http.RoundTripper
+	// Secrets are further values to remove. Those of environment variables with names like *_KEY always are.
+	Secrets []string
+	// Redact are regular expressions for further text to remove: the first group, or with none the whole match.
+	Redact []string
+	// Mask is text that does not matter to a match: "dates", "paths", "uuids" or a regular expression, as in Redact.
+	Mask []string
+	// Ignore are JSON fields that do not matter to a match, as dotted paths in which * is any key or index.
+	Ignore []string
+	// Pace replays with the recorded delays.
+	Pace bool
+	// Log gets each miss and each problem as it happens, and the standard error of stdio servers. Nil means nowhere.
+	Log io.Writer
+}
+
+// Server is an MCP server. To be recorded it needs a URL or a command.
+type Server struct {
+	// Name is 1 to 64 of A-Z a-z 0-9 _ . -
+	Name string
+	URL  string
+	// Command starts a stdio server, in Dir, with Env (NAME=value) added to this process's environment.
+	Command []string
+	Env     []string
+	Dir     string
+}
+
+// Cassette is an open recording. It is an [http.RoundTripper], and safe for concurrent use.
+type Cassette struct {
+	path    string
+	options Options
+	secrets *secrets
+	// player is nil if nothing is replayed, and store if nothing is recorded.
+	player *player.Player
+	store  *store
+	// recorded are the entries that the file had.
+	recorded []*tape.Entry
+	sessions sessions
+	proxy    *proxy
+
+	mu      sync.Mutex
+	summary Summary
+}
+
+// Open reads the cassette at path, or prepares to write it. A HAR file can be replayed too.
+func Open(path string, options Options) (*Cassette, error) {
+	matcher, err := match.New(options.Mask, options.Ignore)
+	if err != nil {
+		return nil, err
+	}
+	old, err := readFor(options.Mode, path)
+	if err != nil {
+		return nil, err
+	}
+	options.adopt(old)
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	c := &Cassette{path: path, options: options, recorded: old.Entries}
+	if c.secrets, err = newSecrets(options); err != nil {
+		return nil, err
+	}
+	if len(old.Entries) > 0 {
+		c.player = player.New(old, player.Options{Matcher: matcher, Redacted: c.secrets.redacted, Pace: options.Pace})
+	}
+	if options.Mode != Replay {
+		if c.store, err = newStore(c); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func readFor(mode Mode, path string) (*tape.Tape, error) {
+	if mode == Record {
+		return &tape.Tape{}, nil
+	}
+	t, err := tape.Read(path)
+	switch {
+	case mode == RecordMissing && errors.Is(err, fs.ErrNotExist):
+		return &tape.Tape{}, nil
+	case mode == RecordMissing && err == nil && t.HAR:
+		return nil, fmt.Errorf("%s: a HAR file can be replayed, but not added to", path)
+	}
+	return t, err
+}
+
+// adopt fills in what the options leave to the cassette.
+func (o *Options) adopt(t *tape.Tape) {
+	if o.Upstream == "" {
+		o.Upstream = t.Upstream
+	}
+	o.Servers = slices.Clone(o.Servers)
+	for _, s := range t.Servers {
+		if !slices.ContainsFunc(o.Servers, func(given Server) bool { return given.Name == s.Name }) {
+			o.Servers = append(o.Servers, Server{Name: s.Name, URL: s.URL})
+		}
+	}
+	if o.Transport == nil {
+		o.Transport = http.DefaultTransport
+		if usual, ok := o.Transport.(*http.Transport); ok {
+			usual = usual.Clone()
+			usual.DisableCompression, o.Transport = true, usual
+		}
+	}
+	if o.Log == nil {
+		o.Log = io.Discard
+	}
+	if _, isFile := o.Log.(*os.File); !isFile {
+		o.Log = &lockedWriter{to: o.Log}
+	}
+}
+
+var serverName = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}$`)
+
+func (o *Options) check() error {
+	if o.Upstream != "" && !isHTTP(o.Upstream) {
+		return errors.New("the upstream is not an http or https URL, such as https://api.anthropic.com")
+	}
+	for i, s := range o.Servers {
+		switch {
+		case !serverName.MatchString(s.Name):
+			return fmt.Errorf("server name %q: use 1 to 64 of A-Z a-z 0-9 _ . -", s.Name)
+		case slices.ContainsFunc(o.Servers[:i], func(other Server) bool { return other.Name == s.Name }):
+			return fmt.Errorf("server name %q is used twice", s.Name)
+		case s.URL != "" && !isHTTP(s.URL):
+			return fmt.Errorf("server %s: its address is not an http or https URL", s.Name)
+		case o.Mode == Record && (s.URL == "") == (len(s.Command) == 0):
+			return fmt.Errorf("server %s: give either a URL or a command", s.Name)
+		}
+	}
+	return nil
+}
+
+func isHTTP(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != ""
+}
+
+// Close ends a run in which the agent did all that it meant to, saves the cassette and says what happened.
+// The error is that of saving; misses are in the summary.
+func (c *Cassette) Close() (Summary, error) { return c.close(tape.Finished) }
+
+// Stop is [Cassette.Close] for a run that may not be over, so that no rule is judged by what had not happened yet.
+func (c *Cassette) Stop() (Summary, error) { return c.close(tape.Stopped) }
+
+func (c *Cassette) close(end tape.End) (Summary, error) {
+	if c.proxy != nil {
+		c.proxy.drain()
+		defer c.proxy.close()
+	}
+	var recorded int
+	var err error
+	if c.store != nil {
+		recorded, err = c.store.close(end)
+	}
+	c.mu.Lock()
+	summary := c.summary
+	c.mu.Unlock()
+	summary.Recorded = recorded
+	if c.player != nil {
+		c.player.Unused(func(number int, e *tape.Entry) {
+			summary.Unused = append(summary.Unused, Unused{Exchange: number, Request: c.describe(e)})
+		})
+	}
+	return summary, err
+}
+
+// TB is the part of [testing.TB] that [Client] uses.
+type TB interface {
+	Helper()
+	Cleanup(func())
+	Errorf(format string, args ...any)
+	Fatalf(format string, args ...any)
+	Logf(format string, args ...any)
+}
+
+// Client returns an HTTP client that records or replays, and closes the cassette when the test ends.
+// Each miss fails the test with its diff; unused exchanges are logged.
+func Client(t TB, path string, options Options) *http.Client {
+	t.Helper()
+	c, err := Open(path, options)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	t.Cleanup(func() {
+		t.Helper()
+		summary, err := c.Close()
+		if err != nil {
+			t.Errorf("%v", err)
+		}
+		for _, miss := range summary.Misses {
+			t.Errorf("%s: %s", path, miss)
+		}
+		if len(summary.Unused) > 0 {
+			t.Logf("%s: %s", path, summary)
+		}
+	})
+	return &http.Client{Transport: c}
+}
+
+type lockedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *lockedWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(data)
+}

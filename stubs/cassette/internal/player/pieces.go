@@ -1,0 +1,261 @@
+package player
+
+import (
+	"net/http"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+// piece is a part of a recorded answer, or its end.
+type piece struct {
+	stream *slot
+	order  int
+	at     time.Duration
+	text   string
+	last   bool
+	// message is the JSON-RPC in text, and owner the request whose id or progress token it holds.
+	message string
+	owner   *slot
+}
+
+// talk is the requests of one session, in order.
+type talk struct {
+	all []*slot
+	// byMark has them by the ids that they ask and answer with, and by progress token.
+	byMark map[string][]*slot
+}
+
+// The kinds of mark, which go before an id's JSON.
+const (
+	asks     = "asks "
+	answers  = "answers "
+	progress = "progress "
+)
+
+const tokenPath = "params._meta.progressToken"
+
+func latest(slots []*slot, at time.Duration) *slot {
+	if n := sort.Search(len(slots), func(i int) bool { return slots[i].Began > at }); n > 0 {
+		return slots[n-1]
+	}
+	return nil
+}
+
+func (s *slot) session() string {
+	switch {
+	case s.parent != nil:
+		return s.parent.childScope()
+	case s.Process != 0 || s.Endpoint() != nil:
+		return s.childScope()
+	}
+	return s.Server + " " + s.URL + " " + s.Request.Header.Get("Mcp-Session-Id")
+}
+
+func (t *talk) add(s *slot) {
+	messages := tape.RPC(s.Request.Body)
+	if (messages != nil || s.Method == http.MethodDelete) && !incidental(s.Entry) {
+		t.all = append(t.all, s)
+	}
+	for _, m := range messages {
+		mark := answers + m.Get("id").Raw
+		if m.Get("method").Exists() {
+			mark = asks + m.Get("id").Raw
+		}
+		t.byMark[mark] = append(t.byMark[mark], s)
+		if token := m.Get(tokenPath); token.Exists() {
+			t.byMark[progress+token.Raw] = append(t.byMark[progress+token.Raw], s)
+		}
+	}
+}
+
+// owner finds the request that a server's message answers or reports progress on.
+func (t *talk) owner(message gjson.Result, at time.Duration) *slot {
+	switch method, id := message.Get("method"), message.Get("id"); {
+	case method.String() == "notifications/progress":
+		return latest(t.byMark[progress+message.Get("params.progressToken").Raw], at)
+	case !method.Exists() && id.Exists():
+		return latest(t.byMark[asks+id.Raw], at)
+	}
+	return nil
+}
+
+// cutPieces divides every answer, and hands each piece to the request that it waits for.
+func cutPieces(slots []*slot) {
+	talks, talkOf := map[string]*talk{}, map[*slot]*talk{}
+	for _, s := range slots {
+		session := s.session()
+		if talks[session] == nil {
+			talks[session] = &talk{byMark: map[string][]*slot{}}
+		}
+		talkOf[s] = talks[session]
+		talkOf[s].add(s)
+	}
+	c := cutter{hungUp: map[*slot]bool{}}
+	for _, s := range slots {
+		switch {
+		case s.Process != 0:
+			c.stdio(s, talkOf[s])
+		case s.Method == http.MethodGet && s.Response.IsEventStream():
+			for _, event := range s.Events() {
+				c.unprompted(piece{stream: s, at: event.At, text: event.Text, message: event.Data}, talkOf[s])
+			}
+			if ends(s.Entry) {
+				c.unprompted(piece{stream: s, at: s.Ended, last: true}, talkOf[s])
+			}
+		default:
+			c.answer(s, talkOf[s])
+		}
+	}
+}
+
+func ends(e *tape.Entry) bool { return e.Ending == sim.Complete || e.Ending == sim.Reset }
+
+type cutter struct {
+	order int
+	// hungUp has the processes whose stdin the agent has closed.
+	hungUp map[*slot]bool
+}
+
+func (c *cutter) give(gate *slot, p piece) {
+	c.order++
+	p.order = c.order
+	gate.pieces = append(gate.pieces, p)
+}
+
+func (c *cutter) stdio(s *slot, t *talk) {
+	switch {
+	case s.parent == nil:
+	case s.Method == sim.MethodSignal:
+		c.hungUp[s.parent] = true
+	case s.Method == tape.MethodStdout:
+		c.unprompted(piece{stream: s.parent, at: s.Began, text: s.Response.Body + "\n", message: s.Response.Body}, t)
+	case s.Method == tape.MethodExit && !c.hungUp[s.parent]:
+		c.unprompted(piece{stream: s.parent, at: s.Began, last: true}, t)
+	}
+}
+
+// unprompted places a piece of a stream that outlasts requests: after the request that it answers, or else the last before it.
+func (c *cutter) unprompted(p piece, t *talk) {
+	if messages := tape.RPC(p.message); messages != nil {
+		p.owner = t.owner(messages[0], p.at)
+	}
+	gate := p.owner
+	if gate == nil {
+		if gate = latest(t.all, p.at); gate == nil || gate.Began < p.stream.Began {
+			gate = p.stream
+		}
+	}
+	c.give(gate, p)
+}
+
+// answer places the answer to one request. Where the server asked something back, the rest waits for the agent's reply.
+func (c *cutter) answer(s *slot, t *talk) {
+	gate := s
+	switch isRPC := tape.RPC(s.Request.Body) != nil; {
+	case isRPC && s.Response.IsEventStream():
+		var asked []string
+		for _, event := range s.Events() {
+			for _, id := range asked {
+				if reply := latest(t.byMark[answers+id], event.At); reply != nil && reply.Began > gate.Began {
+					gate = reply
+				}
+			}
+			c.give(gate, piece{stream: s, at: event.At, text: event.Text, message: event.Data, owner: s})
+			if m := tape.RPC(event.Data); m != nil && m[0].Get("method").Exists() && m[0].Get("id").Exists() {
+				asked = append(asked[max(0, len(asked)-maxAsked):], m[0].Get("id").Raw)
+			}
+		}
+	case isRPC && len(s.Chunks) > 0:
+		c.give(s, piece{stream: s, at: s.Chunks[len(s.Chunks)-1].At, text: s.Response.Body, message: s.Response.Body, owner: s})
+	default:
+		start := 0
+		for _, chunk := range s.Chunks {
+			c.give(s, piece{stream: s, at: chunk.At, text: s.Response.Body[start:chunk.End]})
+			start = chunk.End
+		}
+	}
+	if ends(s.Entry) {
+		ended := s.Ended
+		if len(s.Chunks) > 0 {
+			ended = max(ended, s.Chunks[len(s.Chunks)-1].At)
+		}
+		c.give(gate, piece{stream: s, at: ended, last: true})
+	}
+}
+
+// maxAsked is how many of a server's questions in one stream are taken to be open at a time.
+const maxAsked = 16
+
+// identifiers maps the marks of a recorded request to the JSON that the live request has in their place.
+type identifiers map[string]string
+
+func mapIdentifiers(recorded, live string) identifiers {
+	var ids identifiers
+	was, is := tape.RPC(recorded), tape.RPC(live)
+	for i := range min(len(was), len(is)) {
+		for kind, path := range map[string]string{asks: "id", progress: tokenPath} {
+			if old, now := was[i].Get(path).Raw, is[i].Get(path).Raw; old != now && now != "" {
+				if ids == nil {
+					ids = identifiers{}
+				}
+				ids[kind+old] = now
+			}
+		}
+	}
+	return ids
+}
+
+func (ids identifiers) apply(body string) string {
+	messages := tape.RPC(body)
+	changed, texts := false, make([]string, len(messages))
+	for i, m := range messages {
+		kind, path := asks, "id"
+		if m.Get("method").Exists() {
+			kind, path = progress, "params.progressToken"
+		}
+		texts[i] = m.Raw
+		if now, has := ids[kind+m.Get(path).Raw]; has {
+			if text, err := sjson.SetRaw(m.Raw, path, now); err == nil {
+				texts[i], changed = text, true
+			}
+		}
+	}
+	switch {
+	case !changed:
+		return body
+	case gjson.Parse(body).IsArray():
+		return "[" + strings.Join(texts, ",") + "]"
+	}
+	return texts[0]
+}
+
+// release gives a piece the live request's ids, and its time if start is one.
+func (p piece) release(start time.Time, began time.Duration) released {
+	r := released{order: p.order, text: p.text, last: p.last}
+	if !start.IsZero() {
+		r.due = start.Add(p.at - began)
+	}
+	if p.owner == nil || p.owner.live == nil {
+		return r
+	}
+	message := p.owner.live.apply(p.message)
+	if at := strings.LastIndex(p.text, p.message); at >= 0 {
+		r.text = p.text[:at] + message + p.text[at+len(p.message):]
+		return r
+	}
+	// The event spreads its data over several lines.
+	r.text = "data: " + strings.ReplaceAll(message, "\n", "\ndata: ") + "\n"
+	for line := range strings.Lines(p.text) {
+		if !strings.HasPrefix(line, "data:") {
+			r.text += line
+		}
+	}
+	return r
+}

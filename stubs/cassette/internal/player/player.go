@@ -1,0 +1,277 @@
+// Package player answers requests from a recording, each in constant time.
+//
+// Every answer is a stream of pieces. Most are due as soon as their request comes. A piece that followed
+// a later request in the recording, as the answers of a stdio server do, waits for that request.
+package player
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/match"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/redact"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+// anyPeer is the scope of a request to loopback, whose address says nothing about who was meant.
+const anyPeer = "*"
+
+// Options says how to play.
+type Options struct {
+	Matcher *match.Matcher
+	// Redacted returns a copy of a live request as it would be recorded.
+	Redacted func(*tape.Entry) *tape.Entry
+	// Pace keeps the recorded delays.
+	Pace bool
+}
+
+// Player is safe for concurrent use.
+type Player struct {
+	Options
+	slots []*slot
+	named bool
+	// endpoints are the streams of the HTTP+SSE transport, by the path and query that they give for POSTs.
+	endpoints map[string]*slot
+	rpcPaths  map[string]bool
+
+	mu      sync.Mutex
+	buckets map[key]*bucket
+	// redacted are the buckets whose request had a secret removed, by scope.
+	redacted map[string][]*bucket
+}
+
+type key struct {
+	scope string
+	sum   [sha256.Size]byte
+}
+
+// bucket holds the recorded requests of one meaning, in order.
+type bucket struct {
+	slots []*slot
+	next  int
+	text  string // kept only if it holds a redacted secret
+}
+
+// slot is a recorded request.
+type slot struct {
+	*tape.Entry
+	number int
+	parent *slot
+	scopes []string
+	route  string
+	// pieces are sent when the request comes, each to its own stream.
+	pieces []piece
+
+	used   bool
+	live   identifiers
+	queue  *queue
+	sketch match.Sketch
+}
+
+// New indexes a recording.
+func New(t *tape.Tape, options Options) *Player {
+	p := &Player{
+		Options: options, endpoints: map[string]*slot{}, rpcPaths: map[string]bool{},
+		buckets: map[key]*bucket{}, redacted: map[string][]*bucket{},
+	}
+	parents, slotOf := t.Parents(), map[*tape.Entry]*slot{}
+	for i, e := range t.Entries {
+		s := &slot{Entry: e, number: i + 1, parent: slotOf[parents[e]], queue: newQueue()}
+		slotOf[e], p.slots, p.named = s, append(p.slots, s), p.named || e.Server != ""
+		if endpoint := e.Endpoint(); endpoint != nil {
+			p.endpoints[e.Server+endpoint.RequestURI()] = s
+		}
+		if e.Process == 0 && tape.RPC(e.Request.Body) != nil {
+			p.rpcPaths[parseURL(e.URL).Path] = true
+		}
+		if s.IsRequest() {
+			p.index(s)
+		}
+	}
+	cutPieces(p.slots)
+	return p
+}
+
+func (s *slot) childScope() string { return fmt.Sprint("inside ", s.number) }
+
+func (p *Player) index(s *slot) {
+	switch {
+	case s.parent != nil:
+		s.scopes = []string{s.parent.childScope()}
+	case s.Server != "":
+		s.scopes = []string{anyPeer, "host " + parseURL(s.URL).Hostname(), "server " + s.Server}
+	default:
+		s.scopes = []string{anyPeer, "host " + parseURL(s.URL).Hostname()}
+	}
+	meaning := p.Matcher.Of(s.Entry)
+	text := meaning.Text()
+	s.route = meaning.Route
+	sum := sha256.Sum256([]byte(text))
+	for _, scope := range s.scopes {
+		b := p.buckets[key{scope, sum}]
+		if b == nil {
+			b = &bucket{}
+			p.buckets[key{scope, sum}] = b
+			if strings.Contains(text, redact.Mark) {
+				b.text, p.redacted[scope] = text, append(p.redacted[scope], b)
+			}
+		}
+		b.slots = append(b.slots, s)
+	}
+}
+
+func parseURL(address string) *url.URL {
+	if u, err := url.Parse(address); err == nil {
+		return u
+	}
+	return &url.URL{}
+}
+
+func (p *Player) scopeOf(live *tape.Entry, process *Playback) string {
+	u := parseURL(live.URL)
+	switch stream := p.endpoints[live.Server+u.RequestURI()]; {
+	case process != nil:
+		return process.slot.childScope()
+	case stream != nil && live.Method == http.MethodPost:
+		return stream.childScope()
+	case live.Server != "" && (p.named || live.Method == sim.MethodSpawn):
+		return "server " + live.Server
+	case u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback():
+		return anyPeer
+	}
+	return "host " + u.Hostname()
+}
+
+// Play returns the recorded answer to a request, or nil. A line for a stdio server comes with the playback of its process.
+func (p *Player) Play(live *tape.Entry, process *Playback) *Playback {
+	scope := p.scopeOf(live, process)
+	exact := func(text string) *Playback {
+		k := key{scope, sha256.Sum256([]byte(text))}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.take(p.buckets[k], live)
+	}
+	if playback := exact(p.Matcher.Of(live).Text()); playback != nil {
+		return playback
+	}
+	text := p.Matcher.Of(p.Redacted(live)).Text()
+	if playback := exact(text); playback != nil {
+		return playback
+	}
+	// The recorder may have known a secret that nothing in this run gives away.
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, b := range p.redacted[scope] {
+		if match.Fits(b.text, text) {
+			if playback := p.take(b, live); playback != nil {
+				return playback
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Player) take(b *bucket, live *tape.Entry) *Playback {
+	if b == nil {
+		return nil
+	}
+	for b.next < len(b.slots) && b.slots[b.next].used {
+		b.next++
+	}
+	s := b.slots[min(b.next, len(b.slots)-1)]
+	again := s.used
+	if again {
+		if !repeatable(s.Entry) {
+			return nil
+		}
+		s.queue = newQueue()
+	}
+	s.used, s.live = true, mapIdentifiers(s.Request.Body, live.Request.Body)
+	var start time.Time
+	if p.Pace {
+		start = time.Now()
+	}
+	for _, piece := range s.pieces {
+		if !again || piece.stream == s || piece.owner == s {
+			piece.stream.queue.push(piece.release(start, s.Began))
+		}
+	}
+	return &Playback{Entry: s.Entry, slot: s, queue: s.queue, start: start, Again: again}
+}
+
+// repeatable reports whether a request changes nothing, so that how often it comes is a matter of timing.
+func repeatable(e *tape.Entry) bool {
+	method := tape.RPCMethod(e.Request.Body)
+	return e.Method == http.MethodHead || e.Method == http.MethodOptions || method == "ping" ||
+		strings.HasSuffix(method, "/list") || strings.HasPrefix(method, "notifications/")
+}
+
+// Optional reports whether a request is MCP housekeeping, which one run of an agent sends and the next may not.
+func (p *Player) Optional(e *tape.Entry) bool {
+	switch e.Method {
+	case http.MethodGet:
+		return p.rpcPaths[parseURL(e.URL).Path] && strings.Contains(e.Request.Header.Get("Accept"), "text/event-stream")
+	case http.MethodDelete:
+		return p.rpcPaths[parseURL(e.URL).Path]
+	}
+	return e.Method == http.MethodHead || incidental(e)
+}
+
+func incidental(e *tape.Entry) bool {
+	return slices.Contains([]string{"ping", "notifications/cancelled"}, tape.RPCMethod(e.Request.Body))
+}
+
+// Unused calls visit for each recorded request that never came, with its place in the recording, from 1.
+func (p *Player) Unused(visit func(number int, e *tape.Entry)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.slots {
+		if !s.used && s.IsRequest() && !p.Optional(s.Entry) {
+			visit(s.number, s.Entry)
+		}
+	}
+}
+
+// Nearest returns the place of the recorded request that is most like a missed one, and how the two differ.
+// The place is 0 if nothing was recorded for that peer; the diff is empty if that request was played already.
+func (p *Player) Nearest(live *tape.Entry, process *Playback) (number int, diff string) {
+	scope, meaning := p.scopeOf(live, process), p.Matcher.Of(p.Redacted(live))
+	sketch := meaning.Sketch()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var best *slot
+	var bestRank []int
+	for _, s := range p.slots {
+		if !slices.Contains(s.scopes, scope) {
+			continue
+		}
+		if s.sketch == nil {
+			s.sketch = p.Matcher.Of(s.Entry).Sketch()
+		}
+		// A request that is still to come is the likelier one to have changed.
+		distance := s.sketch.Distance(sketch)
+		rank := []int{min(distance, 1), count(s.route != meaning.Route), count(s.used), distance}
+		if best == nil || slices.Compare(rank, bestRank) < 0 {
+			best, bestRank = s, rank
+		}
+	}
+	if best == nil {
+		return 0, ""
+	}
+	return best.number, match.Diff(p.Matcher.Of(p.Redacted(best.Entry)), meaning)
+}
+
+func count(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,272 @@
+package cassette
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpconform/mcpconform/internal/process"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/player"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+// relayProtocol is what a connection to the proxy is upgraded to, to carry the lines of a stdio server.
+const relayProtocol = "mcpconform-stdio"
+
+// exitTime is how long a server may run on after its stdin has closed.
+const exitTime = 2 * time.Second
+
+// Relay is a stdio server for the agent to start: it joins in and out to the server at a [ServerAddress]'s URL.
+// It returns when that server ends, with an error if in had not ended first.
+func Relay(ctx context.Context, url string, in io.Reader, out io.Writer) error {
+	req, err := http.NewRequest(http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	req.Header = http.Header{"Connection": {"Upgrade"}, "Upgrade": {relayProtocol}}
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", req.URL.Host)
+	if err != nil {
+		return fmt.Errorf("the recorder is gone: %w", err)
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	if err := req.Write(conn); err != nil {
+		return err
+	}
+	from := bufio.NewReader(conn)
+	resp, err := http.ReadResponse(from, req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusSwitchingProtocols {
+		return fmt.Errorf("%s is not a stdio server of a recorder: status %d", url, resp.StatusCode)
+	}
+	inEnded := make(chan struct{})
+	go func() {
+		_, _ = io.Copy(conn, in) // if the server is gone, the other copy ends too
+		close(inEnded)
+		_ = conn.(*net.TCPConn).CloseWrite()
+	}()
+	_, _ = io.Copy(out, from) // either end's going is the end
+	select {
+	case <-inEnded:
+		return nil
+	case <-ctx.Done():
+		return nil
+	default:
+		return errors.New("the server ended")
+	}
+}
+
+// pipe is one run of a stdio server: replayed, real, or replayed until something is missing.
+type pipe struct {
+	cassette *Cassette
+	server   Server
+	ctx      context.Context
+	// running counts what writes to the agent.
+	running sync.WaitGroup
+	conn    net.Conn
+	agent   io.Writer
+
+	number   int
+	playback *player.Playback
+	// handshake holds the replayed lines that a real server would have to be told first.
+	handshake []*tape.Entry
+	stdin     io.WriteCloser
+}
+
+func (p *proxy) serveStdio(w http.ResponseWriter, req *http.Request, server Server) {
+	if req.Header.Get("Upgrade") != relayProtocol {
+		http.Error(w, "this is a stdio server: start the command that mcpconform gave for it", http.StatusUpgradeRequired)
+		return
+	}
+	p.processes.Add(1)
+	defer p.processes.Done()
+	conn, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	defer context.AfterFunc(p.ctx, func() { conn.Close() })()
+	fmt.Fprintf(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n\r\n", relayProtocol)
+	(&pipe{cassette: p.cassette, server: server, ctx: p.ctx, conn: conn, agent: &lockedWriter{to: conn}}).run(buffered)
+}
+
+func (p *pipe) entry(method, request, response string) *tape.Entry {
+	return &tape.Entry{
+		Server: p.server.Name, Process: p.number, Method: method, URL: "stdio:" + p.server.Name,
+		Request: tape.Message{Body: request}, Response: tape.Message{Body: response},
+	}
+}
+
+func (p *pipe) run(fromAgent io.Reader) {
+	if !p.spawn() {
+		return
+	}
+	err := eachLine(fromAgent, p.take)
+	p.report(err)
+	if p.playback != nil {
+		p.playback.Finish()
+	}
+	if p.stdin != nil {
+		if p.playback == nil && err == nil {
+			p.cassette.store.event(*p.entry(sim.MethodSignal, "EOF", ""))
+		}
+		p.stdin.Close()
+	}
+	p.running.Wait()
+}
+
+func (p *pipe) report(err error) {
+	if errors.Is(err, bufio.ErrTooLong) {
+		fmt.Fprintf(p.cassette.options.Log, "server %s: %v\n", p.server.Name, tape.ErrBodyTooLarge)
+	}
+}
+
+func eachLine(from io.Reader, visit func(string)) error {
+	lines := bufio.NewScanner(from)
+	lines.Buffer(nil, tape.MaxBodyBytes)
+	for lines.Scan() {
+		visit(lines.Text())
+	}
+	return lines.Err()
+}
+
+func (p *pipe) spawn() bool {
+	c := p.cassette
+	if c.player != nil {
+		p.playback = c.play(p.entry(sim.MethodSpawn, "", ""), nil)
+	}
+	switch {
+	case p.playback != nil:
+		p.number = p.playback.Process
+		p.running.Go(p.replay)
+	case p.canRecord():
+		p.number = int(c.store.processes.Add(1))
+		c.store.event(*p.entry(sim.MethodSpawn, "", ""))
+		p.start()
+	default:
+		c.miss(p.entry(sim.MethodSpawn, "", ""), nil)
+		return false
+	}
+	return true
+}
+
+func (p *pipe) canRecord() bool { return p.cassette.store != nil && len(p.server.Command) > 0 }
+
+func (p *pipe) replay() {
+	for {
+		text, err := p.playback.Next(p.ctx)
+		if err != nil {
+			_ = p.conn.SetReadDeadline(longAgo) // ends the reading of the agent's lines
+			return
+		}
+		_, _ = io.WriteString(p.agent, text) // an agent that is gone ends the reading too
+	}
+}
+
+// take handles one line of the agent.
+func (p *pipe) take(line string) {
+	c, live := p.cassette, p.entry(sim.MethodStdin, line, "")
+	switch {
+	case p.playback == nil:
+	case strings.TrimSpace(line) == "":
+		return
+	case c.play(live, p.playback) != nil:
+		if isHandshake(live) {
+			p.handshake = append(p.handshake, live)
+		}
+		return
+	case c.player.Optional(live) && p.stdin == nil:
+		if pong := pong(live); pong != "" {
+			p.playback.Say(pong + "\n")
+		}
+		return
+	case !p.canRecord():
+		if miss := c.miss(live, p.playback); requestID(live) != "" {
+			p.playback.Say(miss.body(live) + "\n")
+		}
+		return
+	case p.stdin == nil:
+		p.start()
+	}
+	c.store.event(*live)
+	_, _ = io.WriteString(p.stdin, line+"\n") // a server that is gone ends the connection
+}
+
+// start runs the real server, and tells it the handshake that was replayed.
+func (p *pipe) start() {
+	stdin, toServer := io.Pipe()
+	fromServer, stdout := io.Pipe()
+	ctx, stop := context.WithCancel(p.ctx)
+	p.stdin = lingerer{toServer, stop}
+	p.running.Go(func() {
+		defer stop()
+		_, err := process.Run(ctx, process.Command{
+			Argv: p.server.Command, Env: append(os.Environ(), p.server.Env...), Dir: p.server.Dir,
+			Stdin: stdin, Stdout: stdout, Stderr: p.cassette.options.Log, Exited: func() { stdin.Close() },
+		})
+		if err != nil {
+			p.cassette.store.abort(fmt.Errorf("server %s does not start: %w", p.server.Name, err))
+		}
+		stdin.Close()
+		stdout.Close()
+	})
+	var answered string // the id of an initialize whose answer the agent has had
+	for _, e := range p.handshake {
+		answered = cmp.Or(answered, requestID(e))
+	}
+	greeted := make(chan struct{})
+	p.running.Go(func() { p.pass(fromServer, answered, sync.OnceFunc(func() { close(greeted) })) })
+	for _, e := range p.handshake {
+		_, _ = io.WriteString(p.stdin, e.Request.Body+"\n")
+		if answered != "" {
+			<-greeted
+		}
+	}
+}
+
+// pass records the real server's lines and hands them to the agent, from after the answer with that id.
+func (p *pipe) pass(fromServer io.ReadCloser, answered string, greeted func()) {
+	defer greeted()
+	p.report(eachLine(fromServer, func(line string) {
+		if answered != "" {
+			if m := tape.RPC(line); m != nil && !m[0].Get("method").Exists() && m[0].Get("id").Raw == answered {
+				answered = ""
+				greeted()
+			}
+			return
+		}
+		p.cassette.store.event(*p.entry(tape.MethodStdout, "", line))
+		_, _ = io.WriteString(p.agent, line+"\n")
+	}))
+	fromServer.Close()
+	if p.playback == nil {
+		p.cassette.store.event(*p.entry(tape.MethodExit, "", ""))
+	}
+	_ = p.conn.SetReadDeadline(longAgo)
+}
+
+var longAgo = time.Unix(1, 0)
+
+// lingerer is a server's stdin. Once it is closed the server has a short time to end by itself.
+type lingerer struct {
+	io.WriteCloser
+	stop context.CancelFunc
+}
+
+func (l lingerer) Close() error {
+	time.AfterFunc(exitTime, l.stop)
+	return l.WriteCloser.Close()
+}

@@ -1,0 +1,215 @@
+package cassette
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/internal/textfile"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/redact"
+	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
+)
+
+// ReadTranscript reads a cassette, a HAR file or a transcript, whichever the file's content is.
+// Of the first two it keeps the inference and MCP traffic, with secrets removed, and says in
+// [sim.Captured] what the file cannot show.
+func ReadTranscript(path string) (*sim.Transcript, error) {
+	text, err := textfile.Read(path, tape.MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) && isTranscript(text) {
+		return sim.DecodeTranscript(path, text)
+	}
+	t, err := tape.Decode(path, text)
+	if err != nil {
+		return nil, err
+	}
+	transcript := transcribe(t)
+	if len(transcript.Exchanges) == 0 {
+		return nil, fmt.Errorf("%s: none of its %d exchanges is a request, with its body, to an inference API or an MCP server", path, len(t.Entries))
+	}
+	return transcript, nil
+}
+
+func isTranscript(text []byte) bool {
+	return gjson.GetBytes(text, "captured").Exists() || gjson.GetBytes(text, "exchanges").Exists()
+}
+
+type transcriber struct {
+	*sim.Transcript
+	parents map[*tape.Entry]*tape.Entry
+	// peers names the MCP servers by their endpoints, for entries that do not.
+	peers      map[string]string
+	exchangeOf map[*tape.Entry]*sim.Exchange
+	// lacking has the sides of which the file left out a body.
+	lacking map[sim.Side]bool
+}
+
+func transcribe(t *tape.Tape) *sim.Transcript {
+	// Another program's file holds real keys, which must not reach a report.
+	if t.End == "" {
+		redactor, _ := redact.New(nil, nil) // only a pattern can be wrong
+		for _, e := range t.Entries {
+			redactor.Learn(e)
+		}
+		for _, e := range t.Entries {
+			redactor.Entry(e)
+		}
+	}
+	w := transcriber{
+		Transcript: &sim.Transcript{}, parents: t.Parents(),
+		peers: map[string]string{}, exchangeOf: map[*tape.Entry]*sim.Exchange{}, lacking: map[sim.Side]bool{},
+	}
+	w.findServers(t)
+	for _, e := range t.Entries {
+		w.add(e)
+	}
+	w.order()
+	whole := t.End != "" && t.End != tape.Extended
+	w.Captured = sim.Captured{
+		Model: w.Captured.Model && !w.lacking[sim.Model], MCP: w.Captured.MCP && !w.lacking[sim.MCP],
+		Start: whole, End: t.End == tape.Finished, Timing: t.Timed && t.End != tape.Extended,
+	}
+	return w.Transcript
+}
+
+func endpointOf(e *tape.Entry) string {
+	endpoint, _, _ := strings.Cut(e.URL, "?")
+	return endpoint
+}
+
+// findServers takes for an MCP server each endpoint that is sent a method of MCP, since a browser speaks other JSON-RPC too.
+func (w *transcriber) findServers(t *tape.Tape) {
+	taken := map[string]bool{}
+	for _, server := range t.Servers {
+		taken[server.Name] = true
+	}
+	for _, e := range t.Entries {
+		method := tape.RPCMethod(e.Request.Body)
+		family, _, _ := strings.Cut(method, "/")
+		endpoint := endpointOf(cmp.Or(w.parents[e], e))
+		if w.peers[endpoint] != "" || !slices.Contains([]string{"initialize", "server", "tools", "resources", "prompts"}, family) {
+			continue
+		}
+		name := cmp.Or(w.parents[e], e).Server
+		if name == "" {
+			base := hostLabel(e.URL)
+			name = base
+			for n := 2; taken[name]; n++ {
+				name = fmt.Sprint(base, "-", n)
+			}
+		}
+		w.peers[endpoint], taken[name] = name, true
+	}
+}
+
+// hostLabel makes "linear" of mcp.linear.app.
+func hostLabel(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return "mcp"
+	}
+	labels := strings.Split(u.Hostname(), ".")
+	if label := labels[max(0, len(labels)-2)]; len(labels) > 1 && strings.Trim(label, "0123456789") != "" {
+		return label
+	}
+	return "mcp"
+}
+
+func (w *transcriber) add(e *tape.Entry) {
+	parent := w.exchangeOf[w.parents[e]]
+	if parent != nil && (e.Method == tape.MethodStdout || e.Method == tape.MethodExit) {
+		addOutput(parent, e)
+		return
+	}
+	side, peer := w.sideOf(e)
+	if side == "" {
+		return
+	}
+	w.lacking[side] = w.lacking[side] || e.Request.Omitted || e.Response.Omitted
+	if e.Request.Omitted {
+		return
+	}
+	x := &sim.Exchange{
+		N: len(w.Exchanges) + 1, Side: side, Peer: peer, Ending: e.Ending, Began: sim.Moment{Time: e.Began}, Ended: sim.Moment{Time: e.Ended},
+		Request:  sim.Request{Method: e.Method, URL: e.URL, Header: e.Request.Header, Body: sim.NewBody([]byte(e.Request.Body))},
+		Response: sim.Response{Status: e.Status, Header: e.Response.Header},
+	}
+	if parent != nil {
+		x.Parent = parent.N
+	}
+	if e.Method == sim.MethodSpawn || e.Response.Omitted {
+		x.Ending = sim.Open
+	}
+	start := 0
+	for _, chunk := range e.Chunks {
+		x.Response.Chunks = append(x.Response.Chunks, sim.Chunk{At: sim.Moment{Time: chunk.At}, Data: sim.NewBody([]byte(e.Response.Body[start:chunk.End]))})
+		start = chunk.End
+	}
+	w.Exchanges, w.exchangeOf[e] = append(w.Exchanges, x), x
+	w.Captured.Model, w.Captured.MCP = w.Captured.Model || side == sim.Model, w.Captured.MCP || side == sim.MCP
+}
+
+func addOutput(process *sim.Exchange, e *tape.Entry) {
+	process.Ended.Time = e.Began
+	if e.Method == tape.MethodExit {
+		process.Ending = sim.Complete
+		return
+	}
+	process.Response.Chunks = append(process.Response.Chunks, sim.Chunk{At: sim.Moment{Time: e.Began}, Data: sim.NewBody([]byte(e.Response.Body + "\n"))})
+}
+
+// sideOf returns no side for other traffic, such as a browser's or a login's.
+func (w *transcriber) sideOf(e *tape.Entry) (side sim.Side, peer string) {
+	root := cmp.Or(w.parents[e], e)
+	peer = cmp.Or(root.Server, w.peers[endpointOf(root)])
+	u, err := url.Parse(e.URL)
+	switch {
+	case err != nil || e.Method == http.MethodOptions || e.Status/100 == 3:
+		return "", ""
+	case peer != "":
+		return sim.MCP, peer
+	case e.Method != http.MethodPost || llm.ForPath(u.Path) == nil:
+		return "", ""
+	// Many a web application has a path that ends in /messages.
+	case strings.Contains(u.Path, "/v1/") && strings.Count(u.Path, "/") == 2, strings.HasSuffix(u.Path, "/chat/completions"), gjson.Get(e.Request.Body, "model").Exists():
+		if w.Provider == "" {
+			w.Provider = llm.ForPath(u.Path).Name()
+		}
+		return sim.Model, ""
+	}
+	return "", ""
+}
+
+// order numbers the moments by their times. Equal times keep the order of the file.
+func (w *transcriber) order() {
+	var moments []*sim.Moment
+	var latest sim.Moment
+	for _, x := range w.Exchanges {
+		moments = append(moments, &x.Began)
+		for i := range x.Response.Chunks {
+			moments = append(moments, &x.Response.Chunks[i].At)
+			x.Ended.Time = max(x.Ended.Time, x.Response.Chunks[i].At.Time)
+		}
+		latest.Time = max(latest.Time, x.Ended.Time)
+		moments = append(moments, &x.Ended)
+	}
+	for _, x := range w.Exchanges {
+		if x.Ending == sim.Open {
+			x.Ended.Time = latest.Time + 1
+		}
+	}
+	slices.SortStableFunc(moments, func(a, b *sim.Moment) int { return cmp.Compare(a.Time, b.Time) })
+	for i, moment := range moments {
+		moment.Seq = i + 1
+	}
+}

@@ -52,7 +52,7 @@ func startBrowser(t *testing.T) context.Context {
 func (b browser) open(r *Report, anchor string) {
 	b.Helper()
 	page := written(b, r.WriteHTML)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte(page)) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(page)) }))
 	b.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	b.do(chromedp.Navigate(server.URL + anchor))
 }

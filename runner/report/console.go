@@ -230,7 +230,8 @@ func (c *Console) write(lines []string) {
 		b.WriteString(c.palette.paint(safetext.Cut(status, c.width()-1), color.FgCyan))
 	}
 	if b.Len() > 0 {
-		io.WriteString(c.w, b.String())
+		// A console that cannot be written to must not stop the run, or the reports.
+		_, _ = io.WriteString(c.w, b.String())
 	}
 }
 

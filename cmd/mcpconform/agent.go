@@ -7,20 +7,19 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/safetext"
 	"github.com/mcpconform/mcpconform/reference"
 )
 
 type agentFlags struct {
-	input            reference.Input
-	servers, headers []string
-	events           string
-	json, verbose    bool
+	input         reference.Input
+	servers       agentServerFlags
+	events        string
+	json, verbose bool
 }
 
 func newAgentCommand() *cobra.Command {
@@ -39,8 +38,9 @@ The key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY.`,
 		RunE: func(cmd *cobra.Command, words []string) error { return flags.run(cmd, words) },
 	}
 	set := cmd.Flags()
-	set.StringArrayVar(&flags.servers, "mcp", nil, "a server, as `NAME=URL`, NAME=sse+URL or \"NAME=COMMAND ARG...\" (repeatable)")
-	set.StringArrayVar(&flags.headers, "header", nil, "a header for one server, as `NAME=Header:value` (repeatable)")
+	set.StringArrayVar(&flags.servers.specs, "mcp", nil, "a server, as `NAME=URL`, NAME=sse+URL or \"NAME=COMMAND ARG...\" (repeatable)")
+	set.StringVar(&flags.servers.config, "mcp-config", "", "servers from a `FILE` of the form {\"mcpServers\": {...}}")
+	set.StringArrayVar(&flags.servers.headers, "header", nil, "a header for one server, as `NAME=Header:value` (repeatable)")
 	set.StringArrayVar(&flags.input.DynamicMCP, "dynamic-mcp", nil, "let the model connect servers under a URL `PREFIX`, or \"url\" for any (repeatable)")
 	set.StringVar(&flags.input.Provider, "provider", "", "anthropic (the default), openai or openai-responses")
 	set.StringVar(&flags.input.Model, "model", "", "the model; required for OpenAI")
@@ -87,7 +87,7 @@ func (f *agentFlags) run(cmd *cobra.Command, words []string) error {
 
 func (f *agentFlags) ask(cmd *cobra.Command, prompt string, events io.Writer) (err error) {
 	f.input.Prompt = prompt
-	if f.input.MCP, err = parseAgentServers(f.servers, f.headers); err != nil {
+	if f.input.MCP, err = f.servers.read(); err != nil {
 		return err
 	}
 	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
@@ -115,54 +115,15 @@ func (f *agentFlags) ask(cmd *cobra.Command, prompt string, events io.Writer) (e
 func printAgentAnswer(stdout, stderr io.Writer, result reference.Result) {
 	for _, server := range result.Servers {
 		if server.Error != "" {
-			fmt.Fprintf(stderr, "server %s: %s\n", server.Name, withoutControls(server.Error))
+			fmt.Fprintf(stderr, "server %s: %s\n", server.Name, safetext.Line(server.Error))
 		}
 	}
 	if result.Text != "" {
-		fmt.Fprintln(stdout, withoutControls(result.Text))
+		fmt.Fprintln(stdout, safetext.Block(result.Text))
 	}
 	if result.Error != "" {
-		fmt.Fprintln(stderr, withoutControls(result.Error))
+		fmt.Fprintln(stderr, safetext.Line(result.Error))
 	} else if result.Stop != "end_turn" {
 		fmt.Fprintln(stderr, "stopped:", result.Stop)
 	}
-}
-
-// withoutControls keeps a model's or a server's text from steering the terminal.
-func withoutControls(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
-}
-
-func parseAgentServers(specs, headers []string) ([]reference.Server, error) {
-	servers := []reference.Server{}
-	for _, spec := range specs {
-		name, target, _ := strings.Cut(spec, "=")
-		words := strings.Fields(target)
-		if len(words) == 0 {
-			return nil, fmt.Errorf("--mcp %q: want NAME=URL or NAME=COMMAND", spec)
-		}
-		server := reference.Server{Name: name}
-		if url, isSSE := strings.CutPrefix(target, "sse+"); !strings.Contains(words[0], "://") {
-			server.Command, server.Args = words[0], words[1:]
-		} else if server.URL, server.Headers = url, map[string]string{}; isSSE {
-			server.Transport = "sse"
-		}
-		servers = append(servers, server)
-	}
-	for _, spec := range headers {
-		name, header, _ := strings.Cut(spec, "=")
-		key, value, ok := strings.Cut(header, ":")
-		i := slices.IndexFunc(servers, func(s reference.Server) bool { return s.Name == name && s.URL != "" })
-		if !ok || i < 0 {
-			// The flag is not quoted, because it may hold a token.
-			return nil, errors.New("--header: want NAME=Header:value, where NAME is an --mcp server with a URL")
-		}
-		servers[i].Headers[strings.TrimSpace(key)] = strings.TrimSpace(value)
-	}
-	return servers, nil
 }

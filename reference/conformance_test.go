@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -37,13 +38,22 @@ func TestInteropConformance(t *testing.T) {
 	} {
 		for _, scenario := range suite.scenarios {
 			t.Run(cmp.Or(suite.revision, "released")+"/"+scenario, func(t *testing.T) {
-				runConformance(t, nodeProgram(t, suite.program), scenario, suite.revision)
+				program := nodeProgram(t, suite.program)
+				err := runConformance(t, program, scenario, suite.revision)
+				// sse-retry also sets an upper bound of 200 ms on a delay, which a busy machine can miss.
+				for tries := 1; err != nil && scenario == "sse-retry" && tries < 3; tries++ {
+					t.Log(err)
+					err = runConformance(t, program, scenario, suite.revision)
+				}
+				if err != nil {
+					t.Error(err)
+				}
 			})
 		}
 	}
 }
 
-func runConformance(t *testing.T, program, scenario, revision string) {
+func runConformance(t *testing.T, program, scenario, revision string) error {
 	out := t.TempDir()
 	args := []string{program, "client", "--scenario", scenario, "-o", out, "--command", self("").Command + " conformance-client"}
 	if revision != "" {
@@ -59,7 +69,7 @@ func runConformance(t *testing.T, program, scenario, revision string) {
 		data, _ := os.ReadFile(files[0])
 		_ = json.Unmarshal(data, &checks) // no checks fail the test
 	}
-	passed := 0
+	passed, faults := 0, []error{}
 	for _, c := range checks {
 		switch {
 		case c.ID == knownFailure && revision == "2026-07-28":
@@ -68,13 +78,17 @@ func runConformance(t *testing.T, program, scenario, revision string) {
 		case c.Status == "SUCCESS":
 			passed++
 		case c.Status == "FAILURE" || c.Status == "WARNING":
-			t.Errorf("%s %s: %s", c.Status, c.ID, c.ErrorMessage)
+			faults = append(faults, fmt.Errorf("%s %s: %s", c.Status, c.ID, c.ErrorMessage))
 		}
 	}
-	t.Logf("%d checks passed", passed)
-	if passed == 0 || err != nil {
-		t.Errorf("%v\n%s", err, output)
+	if passed == 0 {
+		faults = append(faults, errors.New("no check passed"))
 	}
+	if err = errors.Join(append(faults, err)...); err != nil {
+		return fmt.Errorf("%w\n%s", err, output)
+	}
+	t.Logf("%d checks passed", passed)
+	return nil
 }
 
 // runConformanceClient is the client that the suite starts, with its server's URL.

@@ -36,8 +36,8 @@ func self(name string, args ...string) reference.Server {
 type direct struct{ http.Handler }
 
 func (d direct) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Body == nil {
-		request = request.Clone(request.Context())
+	request = request.Clone(request.Context())
+	if request.Host = request.URL.Host; request.Body == nil {
 		request.Body = http.NoBody
 	}
 	recorder := httptest.NewRecorder()

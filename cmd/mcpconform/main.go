@@ -55,6 +55,10 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newAgentCommand(),
+		newConvertCommand(),
+		newRecordCommand(),
+		newReplayCommand(),
+		newTapCommand(),
 		newInitCommand(),
 		newReportCommand(),
 	)

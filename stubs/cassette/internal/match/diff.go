@@ -5,10 +5,11 @@ import (
 	"hash/maphash"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
+
+	"github.com/mcpconform/mcpconform/internal/safetext"
 )
 
 // The bounds of a diff.
@@ -152,18 +153,4 @@ func (w *diffWriter) add(sign string, l line, from int) {
 }
 
 // Visible cuts text to the width of a line, and escapes what a terminal would obey or hide.
-func Visible(text string) string {
-	var out strings.Builder
-	width := 0
-	for _, r := range text {
-		if width++; width > maxWidth {
-			return out.String() + "…"
-		}
-		if strconv.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
-}
+func Visible(text string) string { return safetext.Line(safetext.Cut(text, maxWidth)) }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcpconform/mcpconform/sim"
 )
@@ -49,7 +50,7 @@ func appendEntries(out []byte, entries []*Entry, firstID int) []byte {
 		status := strings.TrimSpace(fmt.Sprint(e.Status, " ", http.StatusText(e.Status)))
 		out = fmt.Appendf(out, "    response:\n      code: %d\n", e.Status)
 		if e.Process == 0 {
-			out = fmt.Appendf(out, "      status: %s\n      duration: %s\n", scalar(status), e.Answered-e.Began)
+			out = fmt.Appendf(out, "      status: %s\n      duration: %s\n", scalar(status), duration(e.Answered-e.Began))
 		}
 		if e.Response.Encoding != "" {
 			out = append(out, "      uncompressed: true\n"...)
@@ -97,8 +98,8 @@ func (e *Entry) appendExtension(out []byte) []byte {
 	}
 	field("server", scalar(e.Server), e.Server != "")
 	field("process", strconv.Itoa(e.Process), e.Process != 0)
-	field("began", e.Began.String(), true)
-	field("took", (e.Ended - e.Began).String(), e.Ended != e.Began)
+	field("began", duration(e.Began), true)
+	field("took", duration(e.Ended-e.Began), e.Ended != e.Began)
 	field("ending", string(e.Ending), e.Ending != sim.Complete)
 	field("request_encoding", scalar(e.Request.Encoding), e.Request.Encoding != "")
 	field("response_encoding", scalar(e.Response.Encoding), e.Response.Encoding != "")
@@ -117,7 +118,9 @@ func (e *Entry) chunkList() string {
 		default:
 			list = append(list, ", "...)
 		}
-		list, start = fmt.Appendf(list, "%d@%s", c.End-start, c.At-e.Began), c.End
+		list, start = fmt.Appendf(list, "%d@%s", c.End-start, duration(c.At-e.Began)), c.End
 	}
 	return string(append(list, ']'))
 }
+
+func duration(d time.Duration) string { return strings.Replace(d.String(), "µ", "u", 1) }

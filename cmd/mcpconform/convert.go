@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/internal/atomicfile"
+	"github.com/mcpconform/mcpconform/runner/recording"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/stubs/cassette"
+)
+
+func newConvertCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:     "convert FILE",
+		Short:   "Turn a cassette, a transcript or a HAR file into a scenario",
+		Long:    "Convert prints a scenario that runs on every provider. What it leaves out or makes up goes to stderr.",
+		Example: "  mcpconform convert weather.yaml > scenarios/weather.yaml",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			transcript, err := cassette.ReadTranscript(args[0])
+			if err != nil {
+				return err
+			}
+			scenario, notes, err := recording.Convert(transcript)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			text, err := scenarios.Marshal(scenario)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			for _, note := range notes {
+				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+			}
+			if out != "" && out != "-" {
+				return atomicfile.Write(out, text)
+			}
+			_, err = cmd.OutOrStdout().Write(text)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "write the scenario to `FILE`, and not to stdout")
+	return cmd
+}

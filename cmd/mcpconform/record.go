@@ -1,0 +1,122 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/runner/recording"
+	"github.com/mcpconform/mcpconform/stubs/cassette"
+)
+
+const tapCommand = "stdio-tap"
+
+// cassetteFlags are the flags that record and replay share.
+type cassetteFlags struct {
+	recording.Params
+	servers []string
+}
+
+func (f *cassetteFlags) add(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringVar(&f.Listen, "listen", "", "listen on this `[HOST:]PORT`, and not on a free port of loopback")
+	set.StringVar(&f.Input, "input", "", "give the agent the run input in `FILE` on stdin, with the proxy as its endpoint and servers")
+	set.StringArrayVar(&f.Options.Redact, "redact", nil, "also remove what this `REGEXP` matches, or its first group")
+	set.StringArrayVar(&f.Options.Mask, "mask", nil, "text that does not matter to a match: dates, paths, uuids or a `REGEXP`")
+	set.StringArrayVar(&f.Options.Ignore, "ignore", nil, "a JSON field that does not matter to a match, as a `PATH` such as messages.*.id")
+}
+
+// run returns an exit status if the agent was interrupted or failed, and says so.
+func (f *cassetteFlags) run(cmd *cobra.Command, agent []string) (recording.Outcome, error) {
+	for _, text := range f.servers {
+		server, err := recording.ParseServer(text)
+		if err != nil {
+			return recording.Outcome{}, fmt.Errorf("--mcp: %w", err)
+		}
+		f.Options.Servers = append(f.Options.Servers, server)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return recording.Outcome{}, err
+	}
+	f.Command, f.Relay = agent, []string{self, tapCommand}
+	f.Stdin, f.Stdout, f.Stderr, f.Options.Log = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr(), cmd.ErrOrStderr()
+	outcome, err := recording.Run(cmd.Context(), f.Params)
+	if err != nil {
+		return outcome, err
+	}
+	fmt.Fprintf(f.Stderr, "%s: %s\n", f.Path, outcome.Summary)
+	switch {
+	case outcome.Interrupted:
+		return outcome, errors.New("interrupted before the agent was done")
+	case outcome.ExitCode != 0:
+		fmt.Fprintf(f.Stderr, "the agent exited with status %d\n", outcome.ExitCode)
+		return outcome, exitStatus(exitFailed)
+	case outcome.Missed > 0:
+		return outcome, exitStatus(exitFailed)
+	}
+	return outcome, nil
+}
+
+// ownAndAgent divides a command's arguments at "--".
+func ownAndAgent(cmd *cobra.Command, args []string) (own, agent []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+func newRecordCommand() *cobra.Command {
+	var flags cassetteFlags
+	var missing bool
+	cmd := &cobra.Command{
+		Use:   "record --upstream URL [--mcp NAME=URL] --out FILE [-- CMD...]",
+		Short: "Record an agent's traffic with a real provider and real MCP servers",
+		Long: `Record is a reverse proxy that writes a go-vcr cassette, with keys, tokens and cookies removed.
+
+CMD keeps its own environment and key. ANTHROPIC_BASE_URL and OPENAI_BASE_URL point at the proxy, and
+MCPCONFORM_MCP_CONFIG names an mcpServers file; {url} and {mcpConfig} in its arguments stand for the same.
+With no CMD, the first line of stdout is {"url": ...}, and SIGINT or SIGTERM ends the recording.`,
+		Example: `  mcpconform record --upstream https://api.anthropic.com --out weather.yaml -- node agent.mjs
+  mcpconform record --upstream https://api.openai.com/v1 --mcp 'files=npx -y @modelcontextprotocol/server-filesystem .' --out files.yaml`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			own, agent := ownAndAgent(cmd, args)
+			switch {
+			case len(own) > 0:
+				return fmt.Errorf("unexpected argument %q: the cassette goes after --out, and the agent after --", own[0])
+			case flags.Path == "":
+				return errors.New("record needs --out FILE")
+			case !missing && flags.Options.Upstream == "" && flags.Input == "" && len(flags.servers) == 0:
+				return errors.New("record needs --upstream URL, such as https://api.anthropic.com")
+			}
+			if flags.Options.Mode = cassette.Record; missing {
+				flags.Options.Mode = cassette.RecordMissing
+			}
+			outcome, err := flags.run(cmd, agent)
+			if _, agentFailed := errors.AsType[exitStatus](err); (err == nil || agentFailed) && outcome.Recorded+outcome.Replayed == 0 {
+				return fmt.Errorf("nothing was recorded, and %s is left as it was: does the agent use the proxy's URL?", flags.Path)
+			}
+			return err
+		},
+	}
+	flags.add(cmd)
+	cmd.Flags().StringVar(&flags.Options.Upstream, "upstream", "", "the provider's base `URL`")
+	cmd.Flags().StringArrayVar(&flags.servers, "mcp", nil, "an MCP server, as `NAME=URL` or, for stdio, NAME=COMMAND")
+	cmd.Flags().StringVar(&flags.Path, "out", "", "write the cassette to `FILE`")
+	cmd.Flags().BoolVar(&missing, "missing", false, "replay what the cassette has, and record only the rest")
+	return cmd
+}
+
+func newTapCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    tapCommand + " URL",
+		Short:  "Stand in for a stdio server of a running record or replay",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return cassette.Relay(cmd.Context(), args[0], cmd.InOrStdin(), cmd.OutOrStdout())
+		},
+	}
+}

@@ -19,6 +19,8 @@ const (
 
 var stockParams = map[string]json.RawMessage{
 	logMessage: json.RawMessage(`{"level":"info","logger":"stub","data":"working"}`),
+	// The schema lets these be absent, but go-sdk v1.8.0 then fails to read an input_required result.
+	"roots/list": json.RawMessage(`{}`),
 	"sampling/createMessage": json.RawMessage(
 		`{"messages":[{"role":"user","content":{"type":"text","text":"Say hello."}}],"maxTokens":16}`),
 	elicit: json.RawMessage(

@@ -27,15 +27,16 @@ type toolCall struct {
 func (j *job) acceptCall() {
 	name, args := j.params.Get("name"), j.params.Get("arguments")
 	t := j.server.catalog().find(name.Str)
+	if args.Type == gjson.Null && (!args.Exists() || j.server.spec.Lenient) {
+		args = gjson.Parse("{}")
+	}
 	switch {
-	case name.Type != gjson.String || (args.Exists() && !args.IsObject()):
+	case name.Type != gjson.String || !args.IsObject():
 		j.settle(invalidParams("tools/call needs a string name, and arguments that are an object"))
 		return
 	case t == nil:
 		j.settle(invalidParams("Unknown tool: " + name.Str))
 		return
-	case !args.Exists():
-		args = gjson.Parse("{}")
 	}
 	j.call, j.compute = &toolCall{tool: t, args: args}, j.callResult
 	j.track()

@@ -65,9 +65,18 @@ func (x *exchange) answer(message []byte) {
 		x.write(http.StatusAccepted, nil, 0)
 	case message == nil:
 	case x.streams || x.stream != nil:
-		x.send(message)
+		x.lastEvent("", message)
 	default:
 		x.write(http.StatusOK, message, len(message))
+	}
+}
+
+// lastEvent sends the answer on the stream. A client that then hangs up at once has abandoned nothing.
+func (x *exchange) lastEvent(id string, message []byte) {
+	x.openStream().Event("message", id, message)
+	// Only the pause before a paced event can keep it from leaving.
+	if x.style.Pace == 0 || x.ctx.Err() == nil {
+		x.Entry.End(sim.Complete)
 	}
 }
 

@@ -58,6 +58,9 @@ func (s *Server) servePost(x *exchange) {
 	case s.isModern(first, x.Header) || probes(first):
 		base.session = s.shared
 	case first.method == "initialize":
+		if id := x.Header.Get(sessionHeader); id != "" && checked && !s.stateless() && s.namedSession(x, id) == nil {
+			return
+		}
 		base.session = newSession()
 		base.initialized = func() { s.adopt(x, base.session) }
 	default:
@@ -183,7 +186,7 @@ func (s *Server) serveGet(x *exchange) {
 		case !s.spec.Lenient && !accepts(x.Header, "text/event-stream"):
 			x.refuse(http.StatusNotAcceptable, transportError(codeTransport, "Not Acceptable: Client must accept text/event-stream"))
 		case parked != nil && (parked.session == c || s.stateless()):
-			x.openStream().Event("message", x.Header.Get("Last-Event-ID")+"-answer", parked.message)
+			x.lastEvent(x.Header.Get("Last-Event-ID")+"-answer", parked.message)
 			parked.sent()
 		case policy == "open":
 			s.holdGet(x, c)

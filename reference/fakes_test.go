@@ -150,9 +150,11 @@ func toolResults(result reference.Result) []string {
 
 // rpc is a JSON-RPC message that a fake server got.
 type rpc struct {
-	ID     json.RawMessage
-	Method string
-	Params struct {
+	ID            json.RawMessage
+	Method        string
+	Result, Error json.RawMessage
+	Params        struct {
+		Capabilities json.RawMessage
 		Name, Cursor string
 		Arguments    struct{ Do string }
 	}

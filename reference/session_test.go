@@ -30,7 +30,7 @@ func TestABadAnswerFailsOneCall(t *testing.T) {
 		"no object":    {func(w http.ResponseWriter, m rpc) { fmt.Fprint(w, m.answer(`"done"`)) }, "!invalid answer"},
 		"hang-up":      {func(http.ResponseWriter, rpc) { panic(http.ErrAbortHandler) }, lost},
 		"half a frame": {func(w http.ResponseWriter, m rpc) { stream(w, "data: "+m.usualReply()+"\n") }, lost},
-		"too large":    {func(w http.ResponseWriter, _ rpc) { w.Write(make([]byte, 32<<20+1)) }, "!the answer is over 32 MiB"},
+		"too large":    {func(w http.ResponseWriter, _ rpc) { _, _ = w.Write(make([]byte, 32<<20+1)) }, "!the answer is over 32 MiB"},
 		"odd but legal stream": {func(w http.ResponseWriter, m rpc) {
 			stream(w, "\ufeff: hi\r\revent: other\rdata: "+m.answerText("no")+"\r\rdata:["+strings.Replace(m.usualReply(), ",", ",\r\ndata: ", 1)+"]\r\r")
 		}, "done"},
@@ -153,6 +153,36 @@ func TestEndlessListingEnds(t *testing.T) {
 
 			check(t, "pages", len(pages.all()), test.wantPages)
 			check(t, "tools", result.Tools, []string{"s__same"})
+		})
+	}
+}
+
+func TestHeldListeningStreamDelaysLittle(t *testing.T) {
+	const capabilities = `"capabilities":{"tools":{"listChanged":true}}`
+	for name, opening := range map[string]map[string]string{
+		"GET":                  {"initialize": `{"protocolVersion":"2025-11-25",` + capabilities + `}`},
+		"subscriptions/listen": {"server/discover": `{"supportedVersions":["2026-07-28"],` + capabilities + `}`},
+	} {
+		inBubble(t, name, func(t *testing.T, n *network) {
+			n.Handle("model.test/", script(say("done")))
+			n.Handle("s.test/", &server{override: func(w http.ResponseWriter, r *http.Request, m rpc) bool {
+				switch {
+				case m.Method == name:
+					neverAnswer(w, r, m)
+				case opening[m.Method] != "":
+					fmt.Fprint(w, m.answer(opening[m.Method]))
+				case m.Method == "initialize":
+					http.Error(w, "only 2026-07-28", http.StatusBadRequest)
+				default:
+					return false
+				}
+				return true
+			}})
+			start := time.Now()
+			result, _ := n.run(t.Context(), t, withServer(""))
+
+			check(t, "tools", result.Tools, []string{"s__work"})
+			check(t, "time", time.Since(start), 2*time.Second)
 		})
 	}
 }

@@ -30,6 +30,7 @@ func (h Handlers) serves(method string) bool {
 		method == "elicitation/create" && h.elicits()
 }
 
+//nolint:staticcheck // roots and sampling are deprecated only from 2026-07-28 on
 func (h Handlers) newClient() *mcp.Client {
 	options := &mcp.ClientOptions{
 		Capabilities: &mcp.ClientCapabilities{},

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// openGrace is how long the session waits for the GET stream: some servers hold its headers back.
+	// openGrace is how long the session waits for a listening stream: some servers hold its headers back.
 	openGrace = 2 * time.Second
 	// healthyLife tells a stream that a proxy timed out from one that the server ends at once.
 	healthyLife = 10 * time.Second

@@ -260,11 +260,13 @@ func (c *tapConnection) Read(context.Context) (jsonrpc.Message, error) {
 
 func (c *tapConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	if request, ok := message.(*jsonrpc.Request); ok && request.Method == "subscriptions/listen" {
-		// go-sdk opens this stream within the handshake, but without its deadline.
-		var abort context.CancelFunc
-		ctx, abort = context.WithCancel(ctx)
-		defer context.AfterFunc(c.handshake, abort)()
-		_ = c.tap.write(ctx, message) // the tools work without it
+		// go-sdk opens this stream within the handshake, and would wait for it without a deadline.
+		opening, opened := context.WithTimeout(c.handshake, openGrace)
+		c.tap.reading.Go(func() {
+			defer opened()
+			_ = c.tap.write(c.tap.ctx, message) // the tools work without it
+		})
+		<-opening.Done()
 		return nil
 	}
 	return c.tap.write(ctx, message)

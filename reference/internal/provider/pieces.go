@@ -23,7 +23,7 @@ func (p *pieces) add(key string, value json.RawMessage) {
 		p.texts[key] = append(p.texts[key], value[1:len(value)-1]...)
 	case more != nil:
 		p.values.Set(key, append(append([]json.RawMessage{}, p.values.List(key)...), more...))
-	case len(value) > 0 && !(string(value) == "null" && p.values.Has(key)):
+	case len(value) > 0 && (string(value) != "null" || !p.values.Has(key)):
 		p.values[key] = value
 	}
 }

@@ -95,6 +95,7 @@ type Image struct{ MediaType, Data string }
 // Stop is why an answer ended.
 type Stop string
 
+// The stops.
 const (
 	EndTurn   Stop = "end_turn"
 	MaxTokens Stop = "max_tokens"

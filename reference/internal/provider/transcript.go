@@ -25,6 +25,7 @@ func NewTranscript(api API, history []Message) *Transcript {
 	return t
 }
 
+// Messages returns the transcript itself, not a copy.
 func (t *Transcript) Messages() []Message { return t.messages }
 
 // Decode reads an answer to this transcript, and gives its calls ids that are new to it.

@@ -38,6 +38,7 @@ type Reader struct {
 	scanned int // bytes of the unfinished line that hold no line end
 }
 
+// NewReader reads stream, whose lines may be of any length.
 func NewReader(stream io.Reader) *Reader {
 	r := &Reader{lines: bufio.NewScanner(stream)}
 	r.lines.Buffer(nil, math.MaxInt)

@@ -33,7 +33,7 @@ type Options struct {
 	Model string
 	// Repeat makes the stubs a mock server: any number of conversations at once, and nothing recorded or kept.
 	Repeat bool
-	// Lenient makes the model refuse nothing, not even a missing key.
+	// Lenient makes the model refuse nothing, not even a missing key, and every server lenient.
 	Lenient bool
 	// AnyClient is for a client that was not given the run input and the environment:
 	// any key is right, and any prompt starts the script. Repeat and Lenient imply it.
@@ -124,6 +124,10 @@ func (w *World) addServer(spec *scenarios.Server, bus *events.Bus) error {
 	at, err := w.origins.open()
 	if err != nil {
 		return err
+	}
+	if w.options.Lenient {
+		lenient := *spec
+		lenient.Lenient, spec = true, &lenient
 	}
 	s := &server{spec: spec, origin: at}
 	if spec.Bearer {

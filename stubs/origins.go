@@ -53,7 +53,7 @@ func (o *origins) open() (*origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened := &origin{origins: o, url: "http://" + listener.Addr().String(), listener: listener}
+	opened := &origin{origins: o, url: "http://" + addressOf(listener), listener: listener}
 	o.all = append(o.all, opened)
 	return opened, nil
 }
@@ -86,7 +86,7 @@ func (o *origin) refuse() error {
 }
 
 func (o *origin) dial(ctx context.Context) (net.Conn, error) {
-	return o.network.Dial(ctx, "tcp", o.listener.Addr().String())
+	return o.network.Dial(ctx, "tcp", addressOf(o.listener))
 }
 
 // emptyBacklog returns once every earlier connection has been accepted. They are accepted in order,

@@ -40,8 +40,16 @@ func openAIError(f Failure) wire.Object {
 
 func (chat) EncodeFailure(f Failure) []byte { return wire.Object{"error", openAIError(f)}.JSON() }
 
+// streamCodes are for the kinds that OpenAI tells apart by status alone, which an error inside a stream lacks.
+var streamCodes = map[FailureKind]string{Invalid: "invalid_prompt", Permission: "permission_denied", NotFound: "model_not_found"}
+
+func (f Failure) withStreamCode() Failure {
+	f.Code = cmp.Or(f.Code, f.form().openAICode, streamCodes[f.form().kind])
+	return f
+}
+
 func (c chat) EncodeStreamFailure(f Failure, _ []Frame, _ []Quirk) []Frame {
-	return []Frame{{Data: c.EncodeFailure(f)}}
+	return []Frame{{Data: c.EncodeFailure(f.withStreamCode())}}
 }
 
 func (responses) EncodeFailure(f Failure) []byte { return chat{}.EncodeFailure(f) }
@@ -52,8 +60,8 @@ func (responses) EncodeStreamFailure(f Failure, sent []Frame, quirks []Quirk) []
 		opened := wire.Lenient(shared(sent[0].Data)).Get("response")
 		a.ID, a.Model = opened.Get("id").Str(), opened.Get("model").Str()
 	}
-	form := f.form()
-	cause := wire.Object{"code", cmp.Or(f.Code, form.openAICode, "invalid_prompt"), "message", cmp.Or(f.Message, form.openAIMessage)}
+	f = f.withStreamCode()
+	cause := wire.Object{"code", f.Code, "message", cmp.Or(f.Message, f.form().openAIMessage)}
 	failed := event{name: "response.failed", fields: wire.Object{"response", responseHead(&Request{}, a).With(
 		"status", "failed", "error", cause, "incomplete_details", nil, "output", wire.Array{}, "usage", nil)}}
 	events := []event{{name: "error", fields: openAIErrorFields(f)}}
@@ -85,7 +93,7 @@ func kindOfError(status int, errorType, code, message string) FailureKind {
 		return Overflow
 	}
 	for _, form := range failureForms {
-		if code != "" && code == form.openAICode {
+		if code != "" && (code == form.openAICode || code == streamCodes[form.kind]) {
 			return form.kind
 		}
 	}

@@ -25,7 +25,8 @@ type Inference struct {
 	// Calls are the tool calls in the answer.
 	Calls []*ModelCall
 
-	text string
+	text   string
+	nonces map[string]bool
 }
 
 // Answered reports whether the model's answer was sent whole.
@@ -37,6 +38,17 @@ func (i *Inference) Text() string {
 		i.text = i.Asked.Text()
 	}
 	return i.text
+}
+
+// Nonces returns the set of nonces in the request's text.
+func (i *Inference) Nonces() map[string]bool {
+	if i.nonces == nil {
+		i.nonces = map[string]bool{}
+		for _, nonce := range sim.Nonces(i.Text()) {
+			i.nonces[nonce] = true
+		}
+	}
+	return i.nonces
 }
 
 func (i *Inference) label() string {
@@ -115,7 +127,7 @@ func pathOf(x *sim.Exchange) string {
 }
 
 func (r *Run) readInferences() {
-	var ledger llm.Ledger
+	ledger := llm.Ledger{Complete: r.Captured.Scripted}
 	answered := 0
 	for _, x := range r.Exchanges {
 		codec := llm.ForPath(pathOf(x))

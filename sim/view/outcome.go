@@ -5,7 +5,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
@@ -65,57 +64,3 @@ func (r *Run) InputNumber(field string) float64 { return gjson.GetBytes(r.Input,
 
 // InputText returns a string of the run input, or "" if it was not given.
 func (r *Run) InputText(field string) string { return gjson.GetBytes(r.Input, field).String() }
-
-// Compactions returns the first request after each time that the history shrank: after a summary was
-// given, or with a result gone that the request before it held.
-func (r *Run) Compactions() []*Inference {
-	var compactions []*Inference
-	var before *Inference
-	summarized := false
-	for _, i := range r.Inferences {
-		summarized = summarized || (i.Role == sim.RoleSummary && i.Answered())
-		if i.Role != sim.RoleStep || i.Unreadable != nil {
-			continue
-		}
-		if before != nil && shrank(before, i, summarized) {
-			compactions = append(compactions, i)
-		}
-		before, summarized = i, false
-	}
-	return compactions
-}
-
-func shrank(before, after *Inference, summarized bool) bool {
-	held, holds := nonceSet(before.Text()), nonceSet(after.Text())
-	for nonce := range held {
-		if !holds[nonce] {
-			return true
-		}
-	}
-	// With every result kept, the history was compacted if it now opens with something else.
-	return summarized && opening(before.Asked) != opening(after.Asked)
-}
-
-func nonceSet(text string) map[string]bool {
-	set := map[string]bool{}
-	for _, nonce := range sim.Nonces(text) {
-		set[nonce] = true
-	}
-	return set
-}
-
-// opening returns the text that comes before the first tool call.
-func opening(request *llm.Request) string {
-	text := ""
-	for _, message := range request.Messages {
-		for _, block := range message.Blocks {
-			if block.Kind == llm.Call {
-				return text
-			}
-			if message.Role != llm.Assistant {
-				text += block.AllText()
-			}
-		}
-	}
-	return text
-}

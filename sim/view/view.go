@@ -25,6 +25,8 @@ type Run struct {
 	// Listed are the tools of every tools/list answer.
 	Listed    []*ListedTool
 	ToolCalls []*ToolCall
+	// Pressure is the first request at which the agent had reason to shorten its history, or nil.
+	Pressure *Inference
 
 	inferenceOf map[int]*Inference
 	messagesOf  map[int][]*Message
@@ -40,6 +42,7 @@ func Of(t *sim.Transcript) *Run {
 	r.readInferences()
 	r.readModelCalls()
 	r.matchCalls()
+	r.findPressure()
 	return r
 }
 

@@ -1,7 +1,6 @@
 package golden
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
@@ -46,7 +45,8 @@ func runs(step *view.Step) []string {
 	for _, attempt := range step.Attempts {
 		for _, call := range attempt.Calls {
 			for _, sent := range call.Sent {
-				if sent.Ran() {
+				// To pass an unknown name on, for the server to refuse, runs nothing.
+				if sent.Ran() && (call.Aim.Server != "" || !sent.Failed) {
 					facts = append(facts, describeCall(sent))
 				}
 			}
@@ -56,7 +56,7 @@ func runs(step *view.Step) []string {
 }
 
 func describeCall(call *view.ToolCall) string {
-	return oneLine(call.Ref()) + " " + shorten(view.CanonicalArgs(call.Args))
+	return oneLine(call.Ref()) + " " + oneLine(shortText(maskPorts(view.CanonicalArgs(call.Args))))
 }
 
 // returns asks only that some of an answer arrives. Right agents differ in how much, so rules weigh each part.
@@ -120,20 +120,3 @@ func gist(text string) string {
 	return strings.TrimSpace(maskPorts(text))
 }
 
-// shorten gives a long payload by its start, length and hash.
-func shorten(text string) string {
-	const longest, kept = 200, 60
-	text = oneLine(maskPorts(text))
-	letters := []rune(text)
-	if len(letters) <= longest {
-		return text
-	}
-	sum := sha256.Sum256([]byte(text))
-	return fmt.Sprintf("%s... (%d bytes, sha256 %x)", string(letters[:kept]), len(text), sum[:4])
-}
-
-var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace
-
-var loopbackPort = regexp.MustCompile(`(127\.0\.0\.1|localhost):\d+`)
-
-func maskPorts(text string) string { return loopbackPort.ReplaceAllString(text, "$1:PORT") }

@@ -13,6 +13,19 @@
 //	step 2 withdraws calc/add               the tool is no longer on offer
 //	step 2 is answered                      the model's answer was sent whole
 //	outcome end_turn                        how the run ended
+//
+// At level exact the lines are the wire. A request to the model is given by what it changes in the one before:
+//
+//	server calc POST tools/list [session=s-1 version=2025-11-25 ...]
+//	model 1 POST /v1/messages [anthropic-version=...]
+//	model 1 messages[0] {"content":"add 2 and 3","role":"user"}
+//	server calc POST tools/call {"arguments":{"a":2,"b":3},"name":"add"} [...]
+//	model 2 messages[1] ...
+//	server calc also DELETE [...]           what may come at any time, sorted, at the end
+//	result stop "end_turn"                  each field of the agent's result
+//
+// Keys are sorted, and a long string is given by its start, length and hash. Ports, JSON-RPC ids and client
+// names are left out; dates, times, local paths and random ids are masked.
 package golden
 
 import (
@@ -27,7 +40,8 @@ type Level string
 
 // The levels.
 const (
-	Behaviour Level = "behaviour"
+	Behaviour Level = "behaviour" // what every right agent has in common
+	Exact     Level = "exact"     // the wire
 )
 
 const (
@@ -43,6 +57,9 @@ type Golden struct {
 
 // Project returns the lines of a run at a level.
 func Project(level Level, run *view.Run) Golden {
+	if level == Exact {
+		return Golden{Level: level, Lines: exactLines(run)}
+	}
 	return Golden{Level: level, Lines: behaviourLines(run)}
 }
 

@@ -27,6 +27,8 @@ type Expect struct {
 	Told []Telling `yaml:"told"`
 	// Requests counts the messages that reach a server.
 	Requests []RequestCount `yaml:"requests"`
+	// Holds lists rules that are the scenario's point: a breach has at least these expectations' level.
+	Holds []string `yaml:"holds"`
 	// Should holds expectations of level should.
 	Should *Expect `yaml:"should"`
 	// Note holds expectations of level note.

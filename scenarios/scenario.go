@@ -22,6 +22,8 @@ type Scenario struct {
 	Needs []string `yaml:"needs"`
 	// Providers limits the scenario to these APIs. Empty means all.
 	Providers []string `yaml:"providers" oneof:"anthropic openai openai-responses"`
+	// ExactOnly marks a check of the reference agent's own choices, which other agents skip unless they run at level exact.
+	ExactOnly bool `yaml:"exactOnly"`
 	// Servers are the MCP stubs, written as a map by name and kept in that order.
 	Servers []Server `yaml:"servers"`
 	// Prompt is the user's request.
@@ -39,11 +41,11 @@ type Scenario struct {
 	Timeout time.Duration `yaml:"timeout"`
 	// Expect is what must come of the run, beyond the rules and the golden.
 	Expect Expect `yaml:"expect"`
-	// Varies marks the lines of the behaviour golden in which right agents differ.
+	// Varies marks the lines of the goldens in which right agents differ.
 	Varies []Variation `yaml:"varies"`
 }
 
-// Variation frees lines of the behaviour golden.
+// Variation frees lines of a golden.
 type Variation struct {
 	// Lines are patterns for lines that may be absent, added or different; * matches any text.
 	Lines []string `yaml:"lines" required:"true"`

@@ -26,6 +26,14 @@ func (r *Run) Stop() string {
 	if stated := r.StatedStop(); slices.Contains([]string{EndTurn, MaxSteps, MaxTokens, Refusal, Failed}, stated) {
 		return stated
 	}
+	if stop := r.WireStop(); stop != EndTurn || r.Exit == nil || r.Exit.Code == 0 {
+		return stop
+	}
+	return Failed
+}
+
+// WireStop returns the limit or refusal at which the traffic ends, or else end_turn.
+func (r *Run) WireStop() string {
 	if last := r.LastAttempt(); last != nil && last.Answered() {
 		limit := r.InputNumber("maxSteps")
 		switch stop := last.Answer.Stop; {
@@ -36,9 +44,6 @@ func (r *Run) Stop() string {
 		case len(last.Calls) > 0 && limit > 0 && float64(last.Step) >= limit:
 			return MaxSteps
 		}
-	}
-	if r.Exit != nil && r.Exit.Code != 0 {
-		return Failed
 	}
 	return EndTurn
 }

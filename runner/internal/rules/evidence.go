@@ -78,6 +78,11 @@ func lastInference(run *view.Run) *view.Inference {
 	return nil
 }
 
+// oddities are the scripted behaviours of a server that are legal, and so excuse nothing.
+var oddities = []string{"", "paging empty-page", "paging overlap", "paging shuffle", "batch", "list change", "messages first", "headers", "stderr"}
+
+func isTrouble(x *sim.Exchange) bool { return !slices.Contains(oddities, x.Note.Fault) }
+
 // troubled reports whether a server misbehaved or refused something, after which an agent may give up on it.
 func troubled(run *view.Run, server string) bool {
 	return slices.ContainsFunc(run.Exchanges, func(x *sim.Exchange) bool {
@@ -88,7 +93,7 @@ func troubled(run *view.Run, server string) bool {
 		if len(messages) > 0 && messages[0].Probes() && !messages[0].Session.Modern() {
 			return false
 		}
-		return x.Note.Fault != "" || x.Ending == sim.Reset || x.Request.Method == "POST" && x.Response.Status >= 400
+		return isTrouble(x) || x.Ending == sim.Reset || x.Request.Method == "POST" && x.Response.Status >= 400
 	})
 }
 

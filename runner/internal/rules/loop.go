@@ -129,7 +129,7 @@ func owed(run *view.Run, asked *view.ModelCall) bool {
 
 func succeeded(asked *view.ModelCall) bool {
 	call := asked.Outcome()
-	return call != nil && call.Reply != nil && !call.Failed && call.Exchange.Note.Fault == ""
+	return call != nil && call.Reply != nil && !call.Failed && !isTrouble(call.Exchange)
 }
 
 func checkReturnsResults(run *view.Run, t *tally) {

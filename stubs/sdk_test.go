@@ -167,11 +167,16 @@ func TestOfficialSDKsSeeEachFault(t *testing.T) {
 		{turn: "faults: [{cut: reset, at: headers}]", retries: 1, wantJSON: text, wantStream: text},
 		{turn: "faults: [{cut: reset, at: text}]", wantJSON: "broken connection", wantStream: "broken connection"},
 		{turn: "faults: [{cut: close, at: text}]", wantJSON: "bad JSON", wantStream: "unfinished"},
+		{turn: "faults: [{cut: close, at: start}]", wantJSON: "bad JSON", wantStream: "unfinished"},
+		{turn: "think: hmm, faults: [{cut: close, at: thinking}]", wantJSON: "bad JSON", wantStream: "unfinished"},
+		{turn: "call: {unknown: add, args: {a: 2}}, faults: [{cut: reset, at: arguments}]", wantJSON: "broken connection", wantStream: "broken connection"},
+		{turn: "call: {unknown: add, args: {a: 2}}, faults: [{cut: close, at: call}]", wantJSON: "bad JSON", wantStream: "unfinished"},
 		{turn: "faults: [{cut: close}]", wantJSON: "bad JSON", wantStream: "unfinished"},
 		{turn: "faults: [{cut: stall, at: headers}]", wantJSON: "deadline", wantStream: "deadline"},
 		{turn: "faults: [{cut: stall, at: text}]", wantJSON: "deadline", wantStream: "deadline"},
 		{turn: "faults: [{cut: error, at: text, error: overloaded, message: Out of luck}]", wantJSON: "the scripted error", wantStream: "the scripted error"},
 		{turn: "stream: {lineEnd: crlf, noSpace: true, multiline: true, split: utf8}", wantJSON: text, wantStream: text},
+		{turn: "stream: {lineEnd: crlf, split: lines}, quirks: [tiny-deltas, empty-chunks, unknown-events, no-usage]", wantJSON: text, wantStream: text},
 		{turn: "stream: {split: bytes, comments: true, pace: 1s}, delay: 3s", wait: 3 * time.Second, wantJSON: text, wantStream: text},
 	}
 	for _, test := range tests {

@@ -13,6 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs"
 )
@@ -50,6 +53,38 @@ func TestRepeatServesManyConversationsAtOnce(t *testing.T) {
 		}
 		agents.Wait()
 	})
+}
+
+func TestRepeatStartsEachSessionAfresh(t *testing.T) {
+	network := &sim.MemoryNetwork{}
+	world := start(t, `
+servers:
+  calc:
+    tools:
+      unlock: {result: again, cases: [{nth: 1, result: first, show: [secret]}]}
+      secret: {result: found, hidden: true}
+prompt: hi
+model: [{say: done}]`, stubs.Options{Network: network, Repeat: true})
+	for range 2 {
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{
+			Endpoint: gjson.GetBytes(world.Input(), "mcp.0.url").Str, HTTPClient: &http.Client{Transport: sim.NewTransport(network)},
+		}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = session.Close() })
+		var got []string
+		for _, tool := range []string{"secret", "unlock", "unlock", "secret"} {
+			text := "refused"
+			if result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: tool}); err == nil {
+				text = result.Content[0].(*mcp.TextContent).Text
+			}
+			got = append(got, text)
+		}
+		if got, want := strings.Join(got, ", "), "refused, first, again, found"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
 
 func TestRepeatKeepsNothing(t *testing.T) {

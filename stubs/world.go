@@ -134,7 +134,7 @@ func (w *World) addServer(spec *scenarios.Server, bus *events.Bus) error {
 		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
 	}
 	s.Server = mcpserver.New(spec, mcpserver.Options{
-		Recorder: w.recorder, Events: bus, URL: at.url, URLOf: w.endpointOf, Token: s.token,
+		Recorder: w.recorder, Events: bus, URL: at.url, URLOf: w.endpointOf, Token: s.token, Repeat: w.options.Repeat,
 		Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
 	})
 	w.servers = append(w.servers, s)

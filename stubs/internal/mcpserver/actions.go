@@ -88,7 +88,7 @@ func (j *job) ask(action scenarios.Action) {
 func (j *job) notify(action scenarios.Action) {
 	method, params := action.Notify, paramsOf(action)
 	if method == toolsChanged {
-		j.server.catalog().change(nil, nil)
+		j.catalog().change(nil, nil)
 	}
 	if method == progressNotice && params == nil {
 		token := j.meta("progressToken")

@@ -22,11 +22,13 @@ type toolCall struct {
 	reply   scenarios.Reply
 	// pending says that the tool's function has yet to give the reply.
 	pending bool
+	// unmarked says that nobody will follow the answer's nonces.
+	unmarked bool
 }
 
 func (j *job) acceptCall() {
 	name, args := j.params.Get("name"), j.params.Get("arguments")
-	t := j.server.catalog().find(name.Str)
+	t := j.catalog().find(name.Str)
 	if args.Type == gjson.Null && (!args.Exists() || j.server.spec.Lenient) {
 		args = gjson.Parse("{}")
 	}
@@ -38,7 +40,7 @@ func (j *job) acceptCall() {
 		j.settle(invalidParams("Unknown tool: " + name.Str))
 		return
 	}
-	j.call, j.compute = &toolCall{tool: t, args: args}, j.callResult
+	j.call, j.compute = &toolCall{tool: t, args: args, unmarked: j.server.options.Repeat}, j.callResult
 	j.track()
 	runs := !replacesAnswer(&j.delivery)
 	nth := j.countCall(runs)
@@ -53,7 +55,7 @@ func (j *job) acceptCall() {
 
 // countCall gives the call its subject, and returns how many times the tool has run.
 func (j *job) countCall(runs bool) int {
-	c, t := j.server.catalog(), j.call.tool
+	c, t := j.catalog(), j.call.tool
 	digest := sim.Nonce(view.Canonical(j.call.args.Raw))
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -115,7 +117,7 @@ func (j *job) resolveCall() {
 
 // nonce returns the mark of one part of the answer, or "" if it is to have none.
 func (c *toolCall) nonce(part string) string {
-	if c == nil || c.reply.Verbatim {
+	if c == nil || c.unmarked || c.reply.Verbatim {
 		return ""
 	}
 	return sim.Nonce(append(slices.Clone(c.subject), part)...)

@@ -52,6 +52,22 @@ func newCatalog(spec *scenarios.Server, calls func(string) []json.RawMessage) *c
 	return c
 }
 
+// catalog returns the tools that a request meets. A mock server keeps apart the clients that it can tell apart.
+func (j *job) catalog() (own *catalog) {
+	s, c := j.server, j.session
+	anonymous := c == s.shared || (c.channel == nil && s.stateless())
+	if !s.options.Repeat || anonymous || (!s.uses.listChanged && !s.uses.counts) {
+		return s.catalog()
+	}
+	c.locked(func() {
+		if c.catalog == nil {
+			c.catalog = newCatalog(s.spec, s.options.Calls)
+		}
+		own = c.catalog
+	})
+	return own
+}
+
 func (c *catalog) index() {
 	c.listed, c.byName = nil, map[string]*tool{}
 	for _, t := range c.all {

@@ -32,7 +32,7 @@ func (j *job) checkHeaders() string {
 	if problem := checkMirror(header, "Mcp-Name", name); problem != "" || j.method != "tools/call" {
 		return problem
 	}
-	if tool := j.server.catalog().find(name.Str); tool != nil {
+	if tool := j.catalog().find(name.Str); tool != nil {
 		return checkParameters(header, gjson.ParseBytes(tool.Schema), j.params.Get("arguments"))
 	}
 	return ""

@@ -121,7 +121,7 @@ func (j *job) prepare() bool {
 		j.act(action)
 	}
 	if len(d.Show)+len(d.Hide) > 0 {
-		j.server.catalog().change(d.Show, d.Hide)
+		j.catalog().change(d.Show, d.Hide)
 		j.act(scenarios.Action{Notify: toolsChanged, OnGet: true})
 	}
 	j.pause(d.Delay)

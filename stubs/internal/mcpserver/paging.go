@@ -101,7 +101,7 @@ func (l listing) answer(params gjson.Result) answer {
 }
 
 func (j *job) listTools() answer {
-	c, oddity := j.server.catalog(), j.server.spec.Paging
+	c, oddity := j.catalog(), j.server.spec.Paging
 	c.mu.Lock()
 	tools, changed := c.listed, c.changes > 0
 	c.mu.Unlock()
@@ -124,7 +124,7 @@ func (j *job) listTools() answer {
 
 // rotation returns how far a shuffled listing is turned: one more each time, and the same on all of its pages.
 func (j *job) rotation(firstPage bool) (shift int) {
-	c := j.server.catalog()
+	c := j.catalog()
 	j.session.locked(func() {
 		if firstPage {
 			c.mu.Lock()

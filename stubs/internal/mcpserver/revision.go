@@ -51,8 +51,8 @@ func (s *Server) negotiate(offered string) (named, spoken string) {
 	return known[0], known[0]
 }
 
-// uses is what a scenario's deliveries will need the server to have declared.
-type uses struct{ listChanged, logging, resumption bool }
+// uses is what a scenario will need the server to have declared, or to keep.
+type uses struct{ listChanged, logging, resumption, counts bool }
 
 func usesOf(spec *scenarios.Server) uses {
 	u := uses{listChanged: spec.ListChanged}
@@ -63,6 +63,7 @@ func usesOf(spec *scenarios.Server) uses {
 		u.add(&spec.Tools[i].Delivery)
 		for j := range spec.Tools[i].Cases {
 			u.add(&spec.Tools[i].Cases[j].Delivery)
+			u.counts = u.counts || spec.Tools[i].Cases[j].Nth > 0
 		}
 	}
 	return u

@@ -42,6 +42,8 @@ type Options struct {
 	Token string
 	// Calls returns the arguments of the script's calls to a tool, from which its schema is made if it has none.
 	Calls func(tool string) []json.RawMessage
+	// Repeat makes it a mock server: results have no nonces, and each session starts with the tools as they were.
+	Repeat bool
 }
 
 // Server is one MCP stub.

@@ -28,6 +28,8 @@ type session struct {
 	questions    int
 	listeners    []*listener
 	listingOrder int
+	// catalog is nil unless the session has tools of its own.
+	catalog *catalog
 }
 
 // handshake is what initialize settled. It is zero before that.
@@ -94,7 +96,7 @@ func (c *session) expire() { c.locked(func() { c.expired = true }) }
 func (c *session) end() {
 	c.locked(func() {
 		if !c.ended {
-			c.ended = true
+			c.ended, c.catalog = true, nil
 			close(c.deleted)
 		}
 	})

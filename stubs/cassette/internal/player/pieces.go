@@ -1,7 +1,9 @@
 package player
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -41,8 +43,13 @@ const (
 
 const tokenPath = "params._meta.progressToken"
 
+// countUntil counts the slots, which are in order, that had begun by then.
+func countUntil(slots []*slot, at time.Duration) int {
+	return sort.Search(len(slots), func(i int) bool { return slots[i].Began > at })
+}
+
 func latest(slots []*slot, at time.Duration) *slot {
-	if n := sort.Search(len(slots), func(i int) bool { return slots[i].Began > at }); n > 0 {
+	if n := countUntil(slots, at); n > 0 {
 		return slots[n-1]
 	}
 	return nil
@@ -97,7 +104,7 @@ func cutPieces(slots []*slot) {
 		talkOf[s] = talks[session]
 		talkOf[s].add(s)
 	}
-	c := cutter{hungUp: map[*slot]bool{}}
+	c := cutter{hungUp: map[*slot]bool{}, replies: map[*slot][]*slot{}, within: map[*slot]*slot{}}
 	for _, s := range slots {
 		switch {
 		case s.Process != 0:
@@ -121,6 +128,9 @@ type cutter struct {
 	order int
 	// hungUp has the processes whose stdin the agent has closed.
 	hungUp map[*slot]bool
+	// replies has, for a request, the agent's replies to what the server asked back meanwhile. within is the reverse.
+	replies map[*slot][]*slot
+	within  map[*slot]*slot
 }
 
 func (c *cutter) give(gate *slot, p piece) {
@@ -146,31 +156,44 @@ func (c *cutter) unprompted(p piece, t *talk) {
 	if messages := tape.RPC(p.message); messages != nil {
 		p.owner = t.owner(messages[0], p.at)
 	}
-	gate := p.owner
-	if gate == nil {
-		if gate = latest(t.all, p.at); gate == nil || gate.Began < p.stream.Began {
-			gate = p.stream
-		}
+	if p.owner != nil {
+		c.give(c.gate(p.owner, p.at), p)
+		return
+	}
+	gate := latest(t.all, p.at)
+	if gate == nil || gate.Began < p.stream.Began {
+		gate = p.stream
 	}
 	c.give(gate, p)
+	c.awaitReply(cmp.Or(c.within[gate], gate), p, t)
 }
 
-// answer places the answer to one request. Where the server asked something back, the rest waits for the agent's reply.
+// awaitReply makes the rest of a request's answer wait for the agent's reply to p, if p is a question.
+func (c *cutter) awaitReply(request *slot, p piece, t *talk) {
+	m := tape.RPC(p.message)
+	if m == nil || !m[0].Get("method").Exists() || !m[0].Get("id").Exists() {
+		return
+	}
+	replies := t.byMark[answers+m[0].Get("id").Raw]
+	if n := countUntil(replies, p.at); n < len(replies) {
+		known := c.replies[request]
+		c.replies[request], c.within[replies[n]] = slices.Insert(known, countUntil(known, replies[n].Began), replies[n]), request
+	}
+}
+
+// gate returns what a part of a request's answer waits for: the request, or the agent's last reply before that part.
+func (c *cutter) gate(request *slot, at time.Duration) *slot {
+	return cmp.Or(latest(c.replies[request], at), request)
+}
+
+// answer places the answer to one request.
 func (c *cutter) answer(s *slot, t *talk) {
-	gate := s
 	switch isRPC := tape.RPC(s.Request.Body) != nil; {
 	case isRPC && s.Response.IsEventStream():
-		var asked []string
 		for _, event := range s.Events() {
-			for _, id := range asked {
-				if reply := latest(t.byMark[answers+id], event.At); reply != nil && reply.Began > gate.Began {
-					gate = reply
-				}
-			}
-			c.give(gate, piece{stream: s, at: event.At, text: event.Text, message: event.Data, owner: s})
-			if m := tape.RPC(event.Data); m != nil && m[0].Get("method").Exists() && m[0].Get("id").Exists() {
-				asked = append(asked[max(0, len(asked)-maxAsked):], m[0].Get("id").Raw)
-			}
+			p := piece{stream: s, at: event.At, text: event.Text, message: event.Data, owner: s}
+			c.give(c.gate(s, p.at), p)
+			c.awaitReply(s, p, t)
 		}
 	case isRPC && len(s.Chunks) > 0:
 		c.give(s, piece{stream: s, at: s.Chunks[len(s.Chunks)-1].At, text: s.Response.Body, message: s.Response.Body, owner: s})
@@ -182,16 +205,13 @@ func (c *cutter) answer(s *slot, t *talk) {
 		}
 	}
 	if ends(s.Entry) {
-		ended := s.Ended
+		last := s.Answered
 		if len(s.Chunks) > 0 {
-			ended = max(ended, s.Chunks[len(s.Chunks)-1].At)
+			last = s.Chunks[len(s.Chunks)-1].At
 		}
-		c.give(gate, piece{stream: s, at: ended, last: true})
+		c.give(c.gate(s, last), piece{stream: s, at: max(s.Ended, last), last: true})
 	}
 }
-
-// maxAsked is how many of a server's questions in one stream are taken to be open at a time.
-const maxAsked = 16
 
 // identifiers maps the marks of a recorded request to the JSON that the live request has in their place.
 type identifiers map[string]string

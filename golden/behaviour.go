@@ -110,7 +110,7 @@ func gist(text string) string {
 	const length = 48
 	text = text[:min(len(text), 8*length)]
 	for _, nonce := range sim.Nonces(text) {
-		for _, form := range []string{"[%s]", `,"_ref":"%s"`, `"_ref":"%s"`, "%s"} {
+		for _, form := range []string{`,"ref":"%s"`, `"ref":"%s"`, "#%s", " %s", "%s"} {
 			text = strings.ReplaceAll(text, fmt.Sprintf(form, nonce), "")
 		}
 	}

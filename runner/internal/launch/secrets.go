@@ -3,6 +3,7 @@ package launch
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -17,12 +18,23 @@ var (
 	secretValue = regexp.MustCompile(`^(sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza|hf_|npm_|eyJ|Bearer )`)
 )
 
+func looksSecret(name, value string) bool {
+	return len(value) >= minSecret && (secretName.MatchString(name) || secretValue.MatchString(value))
+}
+
+// Secrets returns, by name, those values of --env that look secret.
+func Secrets(extra []string) (map[string]string, error) {
+	values, err := extraEnviron(extra)
+	maps.DeleteFunc(values, func(name, value string) bool { return !looksSecret(name, value) })
+	return values, err
+}
+
 // masker hides the values of extra that look secret, and the password of any URL in all, such as a proxy's.
 func masker(extra, all environ) *strings.Replacer {
 	type secret struct{ value, name string }
 	var secrets []secret
 	for name, value := range extra {
-		if len(value) >= minSecret && (secretName.MatchString(name) || secretValue.MatchString(value)) {
+		if looksSecret(name, value) {
 			inJSON, _ := json.Marshal(value)
 			secrets = append(secrets, secret{value, "[$" + name + "]"}, secret{string(inJSON[1 : len(inJSON)-1]), "[$" + name + "]"})
 		}

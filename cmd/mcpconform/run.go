@@ -1,0 +1,77 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/runner"
+	"github.com/mcpconform/mcpconform/runner/report"
+)
+
+func newRunCommand() *cobra.Command {
+	var who subject
+	var out outputs
+	cmd := &cobra.Command{
+		Use:   "run [SELECTOR...] [flags] [-- COMMAND...]",
+		Short: "Play scenarios with an agent, and judge it",
+		Long: `Play scenarios with an agent, and judge its traffic.
+
+The agent is the command after --, or the one that --agent names, or else the reference agent.
+A selector is a scenario's id, an area, the start of ids, a file or a folder; none means all that are built in.
+
+Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do its job.`,
+		Example: `  mcpconform run -- ./my-agent
+  mcpconform run paging sessions --provider all --features stream,stdio -- node agent.mjs
+  mcpconform run --agent codex --html report.html`,
+		ValidArgsFunction: completeScenarios,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			params, selectors, err := who.resolve(cmd, args)
+			if err != nil {
+				return err
+			}
+			params.Selectors = selectors
+			return runSuite(cmd, params, &who, &out)
+		},
+	}
+	who.addFlags(cmd)
+	out.addFlags(cmd)
+	set, p := cmd.Flags(), &who.params
+	set.StringVar(&p.Level, "level", "behaviour", "compare with the goldens of `LEVEL`: behaviour or exact")
+	set.StringVar(&p.Golden, "golden", "", "compare with the agent's own goldens in `DIR`")
+	set.BoolVar(&p.Update, "update", false, "write the goldens in --golden instead")
+	set.StringVar(&p.Out, "out", "", "keep each transcript in `DIR`")
+	return cmd
+}
+
+func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outputs) error {
+	console, err := out.console(cmd)
+	if err != nil {
+		return err
+	}
+	suite, err := runner.Prepare(cmd.Context(), params)
+	if err != nil {
+		return err
+	}
+	if spoken := suite.Providers(); params.Command != nil && len(params.Providers) == 0 && !out.quiet {
+		console.Note("The agent speaks " + strings.Join(spoken, ", ") + ". If it has other APIs too, add --provider all.")
+	}
+	total := len(suite.Cases())
+	console.SetTotal(total)
+	r, updateErr := suite.Run(cmd.Context(), runner.Watch{
+		Started: func(c runner.Case) { console.Started(c.Scenario.ID, c.Provider) },
+		Finished: func(result report.Result) bool {
+			result = out.baseline.Apply(result, params.Strict)
+			console.Finished(result)
+			return who.stopsAt(result)
+		},
+	})
+	if left := total - len(r.Results); left > 0 {
+		console.Note(fmt.Sprintf("Stopped with %d of %d not run.", left, total))
+	}
+	if err := out.finish(cmd, r); updateErr == nil {
+		return err
+	}
+	return updateErr
+}

@@ -1,0 +1,149 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpconform/mcpconform/runner/internal/launch"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs"
+)
+
+// agent runs the agent under test against a scenario's stubs, whether it is a function or a child process.
+type agent struct {
+	params  Params
+	spec    *launch.Spec
+	secrets map[string]string
+}
+
+func newAgent(p Params) (a *agent, err error) {
+	a = &agent{params: p}
+	switch {
+	case p.Command != nil && p.Launch != "":
+		return nil, errors.New("the agent is given twice: use --agent or a command after --, not both")
+	case (p.Main != nil) == (p.Command != nil || p.Launch != ""):
+		return nil, errors.New("give the agent as one of Main, Command and Launch")
+	case p.InMemory && p.Main == nil:
+		return nil, errors.New("only an agent in this process can reach the in-memory network")
+	case p.Main != nil:
+		a.spec = &launch.Spec{Name: "agent"}
+	case p.Launch == "":
+		a.spec = launch.Command(p.Command)
+	default:
+		if a.spec, err = launch.Load(p.Launch); err != nil {
+			return nil, err
+		}
+	}
+	a.secrets, err = launch.Secrets(p.Env)
+	return a, err
+}
+
+func (a *agent) name() string { return a.redact(cmp.Or(a.params.Name, a.spec.Name)) }
+
+// keyInCommand matches the providers' API keys, which users may have put among an agent's arguments.
+var keyInCommand = regexp.MustCompile(`\bsk-[\w-]{16,}`)
+
+// redact hides the keys in a command line.
+func (a *agent) redact(command string) string {
+	for name, secret := range a.secrets {
+		command = strings.ReplaceAll(command, secret, "$"+name)
+	}
+	return keyInCommand.ReplaceAllString(command, "REDACTED")
+}
+
+func (a *agent) jobs() int {
+	// An agent in this process spends its time waiting for the scenarios' deadlines and retry delays.
+	const waitersPerCPU = 16
+	if a.params.Main != nil {
+		return cmp.Or(a.params.Jobs, waitersPerCPU*runtime.GOMAXPROCS(0))
+	}
+	return cmp.Or(a.params.Jobs, runtime.GOMAXPROCS(0))
+}
+
+// play returns the transcript of one run, with every key masked. It fails only if the run could not begin.
+func (a *agent) play(ctx context.Context, c Case, lenient bool) (*sim.Transcript, launch.Job, error) {
+	var network sim.Network = sim.Loopback{}
+	if a.params.InMemory && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
+		network = &sim.MemoryNetwork{}
+	}
+	world, err := stubs.Start(c.Scenario, stubs.Options{
+		Network: network, Provider: c.Provider, Model: cmp.Or(a.params.Model, a.spec.Model[c.Provider]), Lenient: lenient,
+	})
+	if err != nil {
+		return nil, launch.Job{}, err
+	}
+	defer world.Close()
+
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() { stop(a.awaitLimit(ctx, c.Scenario, world.Recorder())) }()
+
+	var exitedAt sim.Moment
+	job := launch.Job{
+		Input: world.Input(), Environ: world.Environ(), Extra: a.params.Env,
+		Exited: func() { exitedAt = world.Recorder().Now() },
+	}
+	var exit *sim.Exit
+	if a.params.Main != nil {
+		exit = a.call(ctx, job, network)
+	} else if exit, err = a.spec.Run(ctx, job); err != nil {
+		return nil, job, err
+	}
+	exit.At = exitedAt
+	transcript := world.Finish(exit)
+	transcript.Mask(slices.Collect(maps.Values(a.secrets)))
+	return transcript, job, nil
+}
+
+func (a *agent) call(ctx context.Context, job launch.Job, network sim.Network) *sim.Exit {
+	environ := job.Environ
+	for _, entry := range append([]string{"PATH", "SYSTEMROOT"}, job.Extra...) {
+		if strings.Contains(entry, "=") {
+			environ = append(environ, entry)
+		} else if value, isSet := os.LookupEnv(entry); isSet {
+			environ = append(environ, entry+"="+value)
+		}
+	}
+	transport := sim.NewTransport(network)
+	defer transport.CloseIdleConnections()
+	defer job.Exited()
+	return launch.Function(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) int {
+		return a.params.Main(ctx, Process{Stdin: stdin, Stdout: stdout, Stderr: stderr, Environ: environ, Transport: transport})
+	}).Run(ctx, job.Input)
+}
+
+// awaitLimit returns the first limit that the run passes, or nil once ctx ends.
+func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, recorder *sim.Recorder) error {
+	given := cmp.Or(a.params.Timeout, a.spec.Timeout)
+	limit := cmp.Or(a.params.Timeout, max(given, startLimit))
+	timer := time.NewTimer(limit)
+	defer timer.Stop()
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-timer.C:
+		return fmt.Errorf("it sent no request in %s", limit)
+	case <-recorder.First():
+	}
+	limit = max(cmp.Or(given, runLimit), s.Timeout)
+	timer.Reset(limit)
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-timer.C:
+		return fmt.Errorf("it was still running %s after its first request", limit)
+	case <-recorder.Overrun():
+		return errors.New("it sent " + recorder.Excess())
+	}
+}

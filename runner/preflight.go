@@ -1,0 +1,221 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/safetext"
+	"github.com/mcpconform/mcpconform/runner/internal/launch"
+	"github.com/mcpconform/mcpconform/runner/internal/rules"
+	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/view"
+)
+
+const preflightScenario = `
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - say: 2 + 3 = 5
+`
+
+// trial is a run of the preflight, with one API on offer.
+type trial struct {
+	*view.Run
+	job launch.Job
+}
+
+// preflight settles the APIs to run on, and refuses an agent that is not wired to the stubs.
+func (s *Suite) preflight(ctx context.Context) error {
+	declared, chosen := s.agent.spec.Providers, len(s.providers) > 0
+	if !chosen {
+		s.providers = declared
+	}
+	if len(s.providers) == 0 {
+		s.providers = providerNames()
+	}
+	for _, provider := range s.providers {
+		if len(declared) > 0 && !slices.Contains(declared, provider) {
+			s.unspoken[provider] = "the agent's launch file does not list this API"
+		}
+	}
+	offers := s.Providers()
+	switch {
+	case len(offers) == 0:
+		return fmt.Errorf("%s speaks %s, not %s", s.agent.name(), strings.Join(declared, " and "), strings.Join(s.providers, " or "))
+	case s.params.SkipPreflight:
+		return nil
+	case len(declared) > 0:
+		_, err := s.findAPI(ctx, offers[:1])
+		return err
+	case chosen:
+		return s.confirmAPIs(ctx, offers)
+	}
+	spoken, err := s.findAPI(ctx, offers)
+	s.providers = []string{spoken}
+	return err
+}
+
+// findAPI offers each API in turn, and returns the first that the agent speaks.
+func (s *Suite) findAPI(ctx context.Context, offers []string) (string, error) {
+	var silent []trial
+	for _, offer := range offers {
+		t, err := s.try(ctx, offer)
+		if err != nil {
+			return "", err
+		}
+		if spoken := t.spoken(); spoken != "" {
+			return spoken, s.checkWiring(t)
+		}
+		if silent = append(silent, t); t.Exit.Killed != "" {
+			break
+		}
+	}
+	if at := slices.IndexFunc(silent, trial.brokeMCP); at >= 0 {
+		return silent[at].Provider, nil
+	}
+	return "", s.silence(silent)
+}
+
+// confirmAPIs marks the chosen APIs that the agent does not speak.
+func (s *Suite) confirmAPIs(ctx context.Context, offers []string) error {
+	var silent []trial
+	var instead string
+	for _, offer := range offers {
+		t, err := s.try(ctx, offer)
+		if err != nil {
+			return err
+		}
+		switch spoken := t.spoken(); {
+		case spoken == offer:
+			if err := s.checkWiring(t); err != nil {
+				return err
+			}
+		case spoken != "":
+			instead, s.unspoken[offer] = spoken, "offered this API, the agent spoke "+spoken
+		case !t.brokeMCP():
+			silent, s.unspoken[offer] = append(silent, t), "offered this API, the agent sent no inference request"
+			if t.Exit.Killed != "" && len(t.Exchanges) == 0 && offer == offers[0] {
+				return s.silence(silent)
+			}
+		}
+	}
+	switch {
+	case len(s.Providers()) > 0:
+		return nil
+	case instead != "":
+		return fmt.Errorf("offered %s, the agent spoke %s; use --provider %[2]s", strings.Join(offers, " and "), instead)
+	}
+	return s.silence(silent)
+}
+
+func (s *Suite) try(ctx context.Context, provider string) (trial, error) {
+	scenario, err := scenarios.Parse("preflight", []byte(preflightScenario))
+	if err != nil {
+		return trial{}, err
+	}
+	transcript, job, err := s.agent.play(ctx, Case{scenario, provider}, true)
+	if ctx.Err() != nil {
+		return trial{}, fmt.Errorf("the preflight was stopped: %w", context.Cause(ctx))
+	}
+	if err != nil {
+		return trial{}, err
+	}
+	return trial{view.Of(transcript), job}, nil
+}
+
+// spoken returns the API of the loop's requests, or else of any request, or "".
+func (t trial) spoken() string {
+	if len(t.Steps) > 0 {
+		return t.Steps[0].Last().Codec.Name()
+	}
+	if len(t.Inferences) > 0 {
+		return t.Inferences[0].Codec.Name()
+	}
+	return ""
+}
+
+// brokeMCP reports whether the agent is wired up but too faulty to get to the model, and so can be judged.
+func (t trial) brokeMCP() bool {
+	return slices.ContainsFunc(rules.Apply(t.Run), func(o rules.Outcome) bool {
+		return o.Answer == rules.Broken && o.Breach.Level == report.Must && o.Rule.Source.Basis == "spec"
+	})
+}
+
+func (t trial) reached(side sim.Side) *sim.Exchange {
+	if at := slices.IndexFunc(t.Exchanges, func(x *sim.Exchange) bool { return x.Side == side }); at >= 0 {
+		return t.Exchanges[at]
+	}
+	return nil
+}
+
+var asksApproval = regexp.MustCompile(`(?i)approv|permission|denied|declined|rejected|not allowed|confirm|user cancel`)
+
+func (s *Suite) checkWiring(t trial) error {
+	if t.reached(sim.MCP) == nil {
+		return s.refusal(t, "the agent asked the model, but connected to no MCP server",
+			`Give it the servers: "mcp" of the JSON on its stdin, or the file that $MCPCONFORM_MCP_CONFIG names. `+
+				"If it takes them from flags or a config file, write a launch file (mcpconform init).")
+	}
+	if len(t.ModelCalls) == 0 || len(t.ToolCalls) > 0 {
+		return nil
+	}
+	if words := cmp.Or(t.ModelCalls[0].Told(), t.Exit.Answer+t.Exit.Stderr); asksApproval.MatchString(words) {
+		return s.refusal(t, "the agent did not make the model's tool call, and seems to want approval for it: "+view.Excerpt(words),
+			"Start it in a mode that allows the tools of the scenario's MCP servers without asking.")
+	}
+	return nil
+}
+
+// silence explains trials in which no inference request came.
+func (s *Suite) silence(trials []trial) error {
+	var offered []string
+	t := trials[0]
+	for _, other := range trials {
+		if offered = append(offered, other.Provider); len(other.Exchanges) > len(t.Exchanges) {
+			t = other
+		}
+	}
+	ending := fmt.Sprintf("it exited with code %d", t.Exit.Code)
+	advice := `Point it at the model stub: "endpoint" of the JSON on its stdin, or $ANTHROPIC_BASE_URL or $OPENAI_BASE_URL. ` +
+		`The prompt is "prompt" of that JSON. If it takes these from flags or a config file, write a launch file (mcpconform init).`
+	switch stray := t.reached(sim.Model); {
+	case stray != nil:
+		advice = fmt.Sprintf("It sent %s, which is no endpoint of the three APIs. ", t.Describe(stray)) +
+			"The base URL has no /v1 for anthropic, and ends in /v1 for the OpenAI APIs."
+	case t.Exit.Killed != "":
+		advice = "If it starts slowly, raise --timeout. If it waits for a terminal or a login, start it in its non-interactive mode. " + advice
+	case t.Exit.Code != 0:
+		advice = "If it lacks a variable, pass that with --env NAME: its environment is nearly empty, and HOME is a scratch folder. " + advice
+	}
+	if t.Exit.Killed != "" {
+		ending = "it was stopped: " + t.Exit.Killed
+	}
+	return s.refusal(t, fmt.Sprintf("the agent sent no inference request (offered %s); %s", strings.Join(offered, ", "), ending), advice)
+}
+
+func (s *Suite) refusal(t trial, cause, advice string) error {
+	const shownLines, longestLine = 12, 400
+	lines := []string{safetext.Line(cause)}
+	if s.params.Main == nil {
+		for _, line := range safetext.Lines(s.agent.redact(s.agent.spec.Describe(t.job))) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	for _, stream := range [][2]string{{"stdout", cmp.Or(string(t.Exit.Result), t.Exit.Answer)}, {"stderr", t.Exit.Stderr}} {
+		label, output := stream[0], safetext.Lines(strings.TrimSpace(stream[1]))
+		for _, line := range output[max(0, len(output)-shownLines):] {
+			lines, label = append(lines, fmt.Sprintf("  %-8s %s", label, safetext.Cut(line, longestLine))), ""
+		}
+	}
+	return errors.New(strings.Join(append(lines, safetext.Line(advice)), "\n"))
+}

@@ -1,0 +1,75 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcpconform/mcpconform/runner/report"
+)
+
+// Watch follows a run as it goes. Either function may be nil, and no two calls overlap.
+type Watch struct {
+	Started func(Case)
+	// Finished returns true to end the run there.
+	Finished func(report.Result) (stop bool)
+}
+
+// Run plays every case. If ctx ends first, the report holds the cases that had finished, and says that it was
+// interrupted. The error is that of writing goldens, and the report is good even so.
+func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var (
+		all     = make([]played, len(s.cases))
+		next    atomic.Int64
+		mu      sync.Mutex
+		workers sync.WaitGroup
+	)
+	playOne := func(n int) {
+		if watch.Started != nil {
+			mu.Lock()
+			watch.Started(s.cases[n])
+			mu.Unlock()
+		}
+		p, _ := s.play(running, s.cases[n])
+		mu.Lock()
+		defer mu.Unlock()
+		// A case that was cut short says nothing of the agent.
+		if running.Err() != nil {
+			return
+		}
+		if all[n] = p; watch.Finished != nil && watch.Finished(p.result) {
+			stop()
+		}
+	}
+	for range min(s.agent.jobs(), len(s.cases)) {
+		workers.Go(func() {
+			for n := int(next.Add(1)) - 1; n < len(s.cases) && running.Err() == nil; n = int(next.Add(1)) - 1 {
+				playOne(n)
+			}
+		})
+	}
+	workers.Wait()
+
+	all = slices.DeleteFunc(all, func(p played) bool { return p.result.Status == "" })
+	r := s.reportOf(all)
+	r.Interrupted = ctx.Err() != nil && len(all) < len(s.cases)
+	return r, s.updateGoldens(all)
+}
+
+func (s *Suite) reportOf(all []played) *report.Report {
+	r := &report.Report{
+		Version: report.Version, Agent: s.agent.name(), Results: []report.Result{}, Strict: s.params.Strict, Shard: s.params.Shard,
+	}
+	exercised := map[string]bool{}
+	for _, p := range all {
+		r.Results = append(r.Results, p.result)
+		for _, id := range p.exercised {
+			exercised[id] = true
+		}
+	}
+	r.Unexercised = slices.DeleteFunc(ruleIDs(), func(id string) bool { return exercised[id] })
+	return r
+}

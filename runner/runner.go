@@ -1,0 +1,95 @@
+// Package runner plays scenarios with an agent, and judges what it does.
+//
+//	suite, err := runner.Prepare(ctx, runner.Params{Command: []string{"./my-agent"}, Selectors: []string{"paging"}})
+//	rep, err := suite.Run(ctx, runner.Watch{})
+//	os.Exit(rep.ExitCode())
+//
+// From go test, use package [github.com/mcpconform/mcpconform/runner/conformtest].
+package runner
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
+)
+
+// The time limits of a run, unless [Params.Timeout] replaces them.
+const (
+	// startLimit lasts until the agent's first request. It allows for a compiler or a package manager.
+	startLimit = 45 * time.Second
+	// runLimit is counted from the first request, so that a slow start fails no scenario.
+	runLimit = 30 * time.Second
+)
+
+// Params say which agent is judged, on what, and how. Set one of Main, Command and Launch.
+type Params struct {
+	// Main is an agent in this process. It returns its exit code, and must be safe to call concurrently.
+	Main func(context.Context, Process) int
+	// Command is an agent's program and arguments.
+	Command []string
+	// Launch is a launch file, or the name of a preset.
+	Launch string
+	// Name is what the report calls the agent. Empty means its command or its launch file's name.
+	Name string
+
+	// Providers are the APIs to run on, or "all". Empty means the launch file's, or else the first that the agent speaks.
+	Providers []string
+	// Features are the features that the agent has, or "all", beside those of its launch file.
+	Features []string
+	// Model is the model that the run input names. Empty means a plain one for each API.
+	Model string
+	// Env adds to the agent's environment: NAME=VALUE, or NAME for the caller's value.
+	Env []string
+
+	// Selectors choose scenarios, as [scenarios.Select] does. With neither these nor Scenarios, all built-in ones run.
+	Selectors []string
+	// Scenarios run after the selected ones. They have goldens only in Golden.
+	Scenarios []*scenarios.Scenario
+	// Shard is the part of the cases to run. Zero means all.
+	Shard report.Shard
+
+	// Level is "behaviour" or "exact". Empty means behaviour.
+	Level string
+	// Strict makes a should fail.
+	Strict bool
+	// Golden is a folder of the agent's own goldens. Empty means the built-in ones alone.
+	Golden string
+	// Update writes the goldens in Golden instead of comparing with them.
+	Update bool
+	// Out is a folder for the transcripts, as SCENARIO/PROVIDER.json. Empty means that none is kept.
+	Out string
+
+	// Jobs is how many cases run at once. Zero means one for each CPU, or many more for Main, which mostly waits.
+	Jobs int
+	// Timeout is the time limit until the agent's first request, and again from then on. Zero means 45 s and 30 s.
+	Timeout time.Duration
+
+	// InMemory puts the stubs on a network of pipes, which Main reaches through [Process.Transport] alone.
+	// Scenarios with stdio servers stay on loopback.
+	InMemory bool
+	// SkipPreflight takes the agent to start and to speak Providers, or else all three APIs.
+	SkipPreflight bool
+	// ExactOnly also runs, at level behaviour, the scenarios that check the reference agent's own choices.
+	ExactOnly bool
+}
+
+// Process is what an operating system would give an agent, as values.
+type Process struct {
+	// Stdin holds the run input.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Environ holds the base URLs, the canary keys and PATH, as NAME=VALUE.
+	Environ []string
+	// Transport reaches the stubs.
+	Transport http.RoundTripper
+}
+
+// Case is one scenario on one API.
+type Case struct {
+	Scenario *scenarios.Scenario
+	Provider string
+}

@@ -1,0 +1,213 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/suggest"
+	"github.com/mcpconform/mcpconform/runner/internal/judge"
+	"github.com/mcpconform/mcpconform/runner/internal/rules"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// Suite is an agent that is known to start, and the cases to play with it.
+type Suite struct {
+	params   Params
+	agent    *agent
+	features []string
+	// providers are the APIs to run on; unspoken says why the agent lacks one of them.
+	providers []string
+	unspoken  map[string]string
+	builtin   map[*scenarios.Scenario]bool
+	cases     []Case
+}
+
+// Prepare checks the parameters, loads the scenarios and their goldens, and runs the preflight.
+func Prepare(ctx context.Context, p Params) (*Suite, error) {
+	s := &Suite{params: p, unspoken: map[string]string{}, builtin: map[*scenarios.Scenario]bool{}}
+	if err := s.readParams(); err != nil {
+		return nil, err
+	}
+	selected, err := s.loadScenarios()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.preflight(ctx); err != nil {
+		return nil, err
+	}
+	s.cases = s.shardOf(s.casesOf(selected))
+	if len(s.cases) == 0 {
+		return nil, fmt.Errorf("shard %s is empty, since there are fewer cases than shards", p.Shard)
+	}
+	for _, c := range s.cases {
+		if _, _, err := s.goldensOf(c); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Cases returns the cases in the order of the report, skipped ones too.
+func (s *Suite) Cases() []Case { return slices.Clone(s.cases) }
+
+// Providers returns the APIs on which the agent runs.
+func (s *Suite) Providers() []string {
+	return slices.DeleteFunc(slices.Clone(s.providers), func(p string) bool { return s.unspoken[p] != "" })
+}
+
+// Features returns the features that the agent declares.
+func (s *Suite) Features() []string { return slices.Clone(s.features) }
+
+func providerNames() (names []string) {
+	for _, codec := range llm.Codecs() {
+		names = append(names, codec.Name())
+	}
+	return names
+}
+
+func (s *Suite) readParams() (err error) {
+	p := &s.params
+	p.Level = cmp.Or(p.Level, string(golden.Behaviour))
+	levels := []string{string(golden.Behaviour), string(golden.Exact)}
+	switch {
+	case !slices.Contains(levels, p.Level):
+		return fmt.Errorf("unknown level %q; %s", p.Level, suggest.Hint(p.Level, levels))
+	case p.Jobs < 0:
+		return fmt.Errorf("the number of jobs is %d; it must be at least 1", p.Jobs)
+	case p.Timeout < 0:
+		return fmt.Errorf("the time limit is %s; it must be more than 0", p.Timeout)
+	case p.Shard.Index < min(1, p.Shard.Count) || p.Shard.Index > p.Shard.Count || p.Shard.Count < 0:
+		return fmt.Errorf("there is no shard %s; they are counted from 1, as in 1/4", p.Shard)
+	}
+	if err := s.checkFolders(); err != nil {
+		return err
+	}
+	if s.agent, err = newAgent(*p); err != nil {
+		return err
+	}
+	if s.providers, err = chooseAmong("provider", p.Providers, providerNames()); err != nil {
+		return err
+	}
+	s.features, err = chooseAmong("feature", slices.Concat(p.Features, s.agent.spec.Features), scenarios.FeatureNames())
+	return err
+}
+
+// chooseAmong returns the chosen names in the order of valid, each once.
+func chooseAmong(kind string, chosen, valid []string) ([]string, error) {
+	wanted := map[string]bool{}
+	for _, name := range chosen {
+		name = strings.TrimSpace(name)
+		if name != "all" && name != "" && !slices.Contains(valid, name) {
+			return nil, fmt.Errorf("unknown %s %q; %s", kind, name, suggest.Hint(name, append(slices.Clone(valid), "all")))
+		}
+		wanted[name] = true
+	}
+	return slices.DeleteFunc(slices.Clone(valid), func(name string) bool { return !wanted[name] && !wanted["all"] }), nil
+}
+
+func (s *Suite) loadScenarios() (all []*scenarios.Scenario, err error) {
+	if len(s.params.Selectors) > 0 || len(s.params.Scenarios) == 0 {
+		if all, err = scenarios.Select(s.params.Selectors); err != nil {
+			return nil, err
+		}
+	}
+	for _, scenario := range all {
+		s.builtin[scenario] = scenario.File == ""
+	}
+	for _, scenario := range s.params.Scenarios {
+		if scenario.ID == "" {
+			return nil, errors.New("a scenario has no ID")
+		}
+		if err := scenario.Validate(); err != nil {
+			return nil, err
+		}
+		all = append(all, scenario)
+	}
+	for _, scenario := range all {
+		if err := checkHeldRules(scenario); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// checkHeldRules does what the loader cannot, since it does not know the rule book.
+func checkHeldRules(s *scenarios.Scenario) error {
+	for _, id := range judge.HeldRules(s) {
+		if rules.Find(id) != nil {
+			continue
+		}
+		place := cmp.Or(s.File, s.ID)
+		if before, _, found := strings.Cut(s.Source, id); found {
+			place = fmt.Sprintf("%s:%d", place, 1+strings.Count(before, "\n"))
+		}
+		nearest, _ := suggest.Nearest(id, ruleIDs())
+		return fmt.Errorf("%s: holds names %q, which is no rule; did you mean %q?", place, id, nearest)
+	}
+	return nil
+}
+
+// casesOf gives a scenario that is for none of the run's APIs one case, which is skipped.
+func (s *Suite) casesOf(selected []*scenarios.Scenario) (cases []Case) {
+	for _, scenario := range selected {
+		before := len(cases)
+		for _, provider := range s.providers {
+			if isFor(scenario, provider) {
+				cases = append(cases, Case{scenario, provider})
+			}
+		}
+		if len(cases) == before {
+			cases = append(cases, Case{scenario, s.providers[0]})
+		}
+	}
+	return cases
+}
+
+func isFor(s *scenarios.Scenario, provider string) bool {
+	return len(s.Providers) == 0 || slices.Contains(s.Providers, provider)
+}
+
+// shardOf deals the cases out in the order of their names, those that run first, so that shards are
+// balanced and do not depend on the order of the selectors.
+func (s *Suite) shardOf(cases []Case) []Case {
+	shard := s.params.Shard
+	if shard.Count == 0 {
+		return cases
+	}
+	skipped := map[Case]int{}
+	for _, c := range cases {
+		reason, _ := s.reasonToSkip(c)
+		skipped[c] = min(1, len(reason))
+	}
+	dealt := slices.SortedFunc(slices.Values(cases), func(a, b Case) int {
+		return cmp.Or(skipped[a]-skipped[b], strings.Compare(a.Scenario.ID, b.Scenario.ID), strings.Compare(a.Provider, b.Provider))
+	})
+	mine := map[Case]bool{}
+	for n, c := range dealt {
+		mine[c] = n%shard.Count == shard.Index-1
+	}
+	return slices.DeleteFunc(cases, func(c Case) bool { return !mine[c] })
+}
+
+// reasonToSkip returns "" for a case that runs.
+func (s *Suite) reasonToSkip(c Case) (reason string, missing []string) {
+	missing = slices.DeleteFunc(c.Scenario.AllNeeds(), func(need string) bool { return slices.Contains(s.features, need) })
+	isPort := s.params.Level == string(golden.Exact) && s.params.Golden == ""
+	switch {
+	case s.unspoken[c.Provider] != "":
+		return s.unspoken[c.Provider], nil
+	case !isFor(c.Scenario, c.Provider):
+		return "it is for " + strings.Join(c.Scenario.Providers, " and ") + " alone", nil
+	case c.Scenario.ExactOnly && !s.params.ExactOnly && !isPort:
+		return "it is for ports of the reference agent, at --level exact", nil
+	case len(missing) > 0:
+		return "it needs --features " + strings.Join(missing, ","), missing
+	}
+	return "", nil
+}

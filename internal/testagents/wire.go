@@ -1,0 +1,151 @@
+package testagents
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/runner"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// request is an HTTP request of the reference's, which has not left yet. Its URL, header and body may be changed.
+type request struct {
+	*http.Request
+	body string
+	next http.RoundTripper
+}
+
+// codec returns the API of an inference request, or nil for any other request.
+func (r *request) codec() llm.Codec { return llm.ForPath(r.URL.Path) }
+
+// rpc returns the method of a JSON-RPC request or notification, or "".
+func (r *request) rpc() string { return gjson.Get(r.body, "method").String() }
+
+// send sends the request as it is now. It may be called more than once.
+func (r *request) send() (*http.Response, error) {
+	out, err := http.NewRequestWithContext(r.Context(), r.Method, r.URL.String(), strings.NewReader(r.body))
+	if err != nil {
+		return nil, err
+	}
+	out.Header = r.Header.Clone()
+	return r.next.RoundTrip(out)
+}
+
+// answer makes up a JSON answer, which the stubs do not see.
+func (r *request) answer(status int, body string) *http.Response {
+	return &http.Response{
+		StatusCode: status, Request: r.Request, Header: http.Header{"Content-Type": {"application/json"}},
+		Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body)),
+	}
+}
+
+type transport struct {
+	next   http.RoundTripper
+	handle func(*request) (*http.Response, error)
+}
+
+func (t transport) RoundTrip(out *http.Request) (*http.Response, error) {
+	var body []byte
+	if out.Body != nil {
+		body = must(io.ReadAll(out.Body))
+		_ = out.Body.Close() // it is in memory
+	}
+	return t.handle(&request{Request: out.Clone(out.Context()), body: string(body), next: t.next})
+}
+
+// onWire takes over every HTTP request.
+func onWire(handle func(*request) (*http.Response, error)) Twist {
+	return func(agent Agent) Agent {
+		return func(ctx context.Context, p runner.Process) int {
+			p.Transport = transport{p.Transport, handle}
+			return agent(ctx, p)
+		}
+	}
+}
+
+// onRequest changes the requests for which only holds.
+func onRequest(only func(*request) bool, change func(*request)) Twist {
+	return onWire(func(r *request) (*http.Response, error) {
+		if only(r) {
+			change(r)
+		}
+		return r.send()
+	})
+}
+
+// onAnswer rewrites what the reference reads of an answer: a JSON body, or each data line of an event stream.
+// A line that becomes "" is dropped.
+func onAnswer(only func(*request) bool, change func(json string) string) Twist {
+	return onWire(func(r *request) (*http.Response, error) {
+		response, err := r.send()
+		if err == nil && only(r) {
+			isStream := strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+			response.Body = &rewrittenBody{Closer: response.Body, source: bufio.NewReader(response.Body), isStream: isStream, change: change}
+			response.ContentLength = -1
+		}
+		return response, err
+	})
+}
+
+// onConversation changes each inference request in its neutral form, whatever the API.
+func onConversation(change func(*llm.Request)) Twist {
+	return onRequest(toModel, func(r *request) {
+		conversation := must(r.codec().DecodeRequest([]byte(r.body)))
+		change(conversation)
+		r.body = string(r.codec().EncodeRequest(conversation))
+	})
+}
+
+func toModel(r *request) bool  { return r.codec() != nil }
+func toServer(r *request) bool { return r.codec() == nil }
+
+func ofMethod(method string) func(*request) bool {
+	return func(r *request) bool { return toServer(r) && (r.rpc() == method || r.Method == method) }
+}
+
+// rewrittenBody passes a stream on line by line, so that the reference meets each event and each cut when it would have.
+type rewrittenBody struct {
+	io.Closer
+	source   *bufio.Reader
+	isStream bool
+	change   func(string) string
+	ready    string
+	err      error
+}
+
+func (b *rewrittenBody) Read(p []byte) (int, error) {
+	for b.ready == "" {
+		if b.err != nil {
+			return 0, b.err
+		}
+		b.ready, b.err = b.nextPiece()
+	}
+	n := copy(p, b.ready)
+	b.ready = b.ready[n:]
+	return n, nil
+}
+
+func (b *rewrittenBody) nextPiece() (string, error) {
+	if !b.isStream {
+		whole, err := io.ReadAll(b.source)
+		if err != nil || !gjson.ValidBytes(whole) {
+			return string(whole), cmp.Or(err, io.EOF)
+		}
+		return b.change(string(whole)), io.EOF
+	}
+	line, err := b.source.ReadString('\n')
+	data, isData := strings.CutPrefix(line, "data:")
+	if data = strings.TrimSpace(data); err != nil || !isData || !gjson.Valid(data) {
+		return line, err
+	}
+	if data = b.change(data); data == "" {
+		return "", nil
+	}
+	return "data: " + data + "\n", nil
+}

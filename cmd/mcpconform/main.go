@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newTapCommand(),
 		newInitCommand(),
 		newReportCommand(),
+		newXrayCommand(),
 	)
 	return root
 }

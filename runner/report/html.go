@@ -30,7 +30,7 @@ var (
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"line": safetext.Line, "text": safetext.Block, "lines": safetext.Lines,
-		"plural": plural, "diffKind": diffKind, "anchor": anchor, "name": Result.name,
+		"plural": plural, "diffKind": diffKind, "anchor": anchor, "name": Result.name, "chart": chartOf,
 	}).Parse(pageHTML + resultHTML))
 })
 

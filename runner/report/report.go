@@ -4,6 +4,8 @@
 //	err = r.WriteJUnit(os.Stdout)
 package report
 
+import "github.com/mcpconform/mcpconform/runner/xray"
+
 // Version is the version of the JSON format.
 const Version = 1
 
@@ -53,6 +55,8 @@ type Result struct {
 	Rerun string `json:"rerun,omitempty"`
 	// Traffic is an outline of the run's exchanges.
 	Traffic []Exchange `json:"traffic,omitempty"`
+	// Cache is the run's use of the prompt cache, if it made more than one model call.
+	Cache *xray.Analysis `json:"cache,omitempty"`
 }
 
 // Status is the verdict on a scenario.

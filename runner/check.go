@@ -11,7 +11,7 @@ import (
 
 // Check judges a transcript by the rule book alone, and gives the result the name. It masks the transcript's keys.
 func Check(name string, t *sim.Transcript, strict bool) report.Result {
-	result := verdict(judge.Case{Strict: strict}, t)
+	result := verdict(judge.Case{Run: decode(t), Strict: strict})
 	result.Scenario = name
 	return result
 }
@@ -19,9 +19,9 @@ func Check(name string, t *sim.Transcript, strict bool) report.Result {
 // Judge judges the transcript of a scenario that was played without a [Suite]: by the rules, its expectations and,
 // if it is built in, its golden of level behaviour. It masks the transcript's keys.
 func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result {
-	c := judge.Case{Scenario: s, Strict: strict}
+	c := judge.Case{Run: decode(t), Scenario: s, Strict: strict}
 	if s.File == "" {
-		g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, t.Provider)
+		g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, providerOf(c.Run))
 		if err != nil {
 			return report.Result{Scenario: s.ID, Provider: t.Provider, Status: report.Error, Reason: err.Error()}
 		}
@@ -29,18 +29,26 @@ func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result 
 			c.Goldens = append(c.Goldens, g)
 		}
 	}
-	result := verdict(c, t)
+	result := verdict(c)
 	result.Scenario, result.About = s.ID, s.About
 	return result
 }
 
-func verdict(c judge.Case, t *sim.Transcript) report.Result {
+func decode(t *sim.Transcript) *view.Run {
 	t.Mask(nil)
-	c.Run = view.Of(t)
+	return view.Of(t)
+}
+
+func verdict(c judge.Case) report.Result {
 	result, _ := c.Verdict()
-	result.Provider = t.Provider
-	if len(c.Run.Steps) > 0 {
-		result.Provider = c.Run.Steps[0].Last().Codec.Name()
-	}
+	result.Provider = providerOf(c.Run)
 	return result
+}
+
+// providerOf returns the API that the agent spoke, which need not be the one that it was offered.
+func providerOf(run *view.Run) string {
+	if len(run.Steps) > 0 {
+		return run.Steps[0].Last().Codec.Name()
+	}
+	return run.Provider
 }

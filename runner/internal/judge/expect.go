@@ -160,6 +160,10 @@ func (k *checker) countRequests(want scenarios.RequestCount) (n int, last *sim.E
 }
 
 func (k *checker) checkEnding() {
+	// The wire does not show an error, so where one is right and the exit was not seen there is nothing to hold.
+	if k.run.Exit == nil && slices.Contains(k.Stop, view.Failed) {
+		return
+	}
 	if stop := k.run.Stop(); len(k.Stop) > 0 && !slices.Contains(k.Stop, stop) && !k.endsInStead(stop) {
 		k.unmet("stop", tooLittle, nil, "the run ends with "+strings.Join(k.Stop, " or "), stop)
 	}

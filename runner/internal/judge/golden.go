@@ -56,7 +56,7 @@ func (c Case) levelOf(level golden.Level, line string) report.Level {
 		return report.Level(variation.Level)
 	}
 	statesStop := slices.ContainsFunc(tiers(c.Scenario), func(t tier) bool { return len(t.Stop) > 0 || t.Visible })
-	if level == golden.Behaviour && isOutcome(line) && statesStop {
+	if level == golden.Behaviour && isOutcome(line) && (statesStop || c.Run.Exit == nil) {
 		return ""
 	}
 	return report.Must

@@ -58,6 +58,7 @@ func newRootCommand() *cobra.Command {
 		newListCommand(),
 		newExplainCommand(),
 		newAgentCommand(),
+		newServeCommand(),
 		newConvertCommand(),
 		newRecordCommand(),
 		newReplayCommand(),

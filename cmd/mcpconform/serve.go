@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpconform/mcpconform/internal/atomicfile"
+	"github.com/mcpconform/mcpconform/runner"
+	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs"
+)
+
+// verdictFlags are the flags of serve that mean nothing to a mock server.
+var verdictFlags = []string{"strict", "transcript", "json", "junit", "html", "baseline", "update-baseline"}
+
+type serveFlags struct {
+	options            stubs.Options
+	listen, transcript string
+	strict             bool
+	out                outputs
+}
+
+func newServeCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve SCENARIO",
+		Short: "Run a scenario's stubs for an agent that you start, or as a mock server",
+		Long: `Serve starts the model and the MCP servers of one scenario. The first line of stdout is the run input,
+which holds their addresses. Any API key is right, and GET /health at the model's origin answers 200.
+
+SIGINT or SIGTERM ends it, and the traffic is judged. With --repeat it is a mock server: it holds
+any number of conversations at once, and keeps and judges nothing.`,
+		Example: `  mcpconform serve basics/two-turns --provider openai --html report.html
+  mcpconform serve mock.yaml --repeat --listen 4010`,
+		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
+		RunE:              flags.run,
+	}
+	set := cmd.Flags()
+	set.BoolVar(&flags.options.Repeat, "repeat", false, "be a mock server: many conversations, no verdict")
+	set.StringVar(&flags.listen, "listen", "0", "put the model on `[HOST:]PORT` and the MCP servers on the ports after it; 0 is any free ones")
+	set.StringVar(&flags.options.Provider, "provider", "", "the `API` that the run input names: anthropic (the default), openai or openai-responses")
+	set.StringVar(&flags.options.Model, "model", "", "the model `NAME` in the run input")
+	set.BoolVar(&flags.options.Lenient, "lenient", false, "answer requests that the real services refuse")
+	set.BoolVar(&flags.strict, "strict", false, "let a should fail too")
+	set.StringVar(&flags.transcript, "transcript", "", "write the traffic to `FILE`, with keys removed")
+	flags.out.addFlags(cmd)
+	return cmd
+}
+
+func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
+	scenario, err := f.choose(args)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(verdictFlags, cmd.Flags().Changed); i >= 0 && f.options.Repeat {
+		return fmt.Errorf("--%s does not go with --repeat, which keeps and judges nothing", verdictFlags[i])
+	}
+	if f.transcript == "-" {
+		return fmt.Errorf("--transcript needs a file, not %q", f.transcript)
+	}
+	console, err := f.out.console(cmd)
+	if err != nil {
+		return err
+	}
+	if f.options.Network, err = stubs.Ports(f.listen); err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	f.options.AnyClient = true
+	world, err := stubs.Start(scenario, f.options)
+	if err != nil {
+		return err
+	}
+	defer world.Close()
+
+	// A caller may close the pipe once it has the first line, and is still owed its report files.
+	brokenPipe := make(chan os.Signal, 1)
+	signal.Notify(brokenPipe, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipe)
+	if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", world.Input()); err != nil {
+		return fmt.Errorf("writing the run input: %w", err)
+	}
+	if !f.out.quiet {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Serving %s until Ctrl-C. Any API key is right.\n  ANTHROPIC_BASE_URL=%s\n  OPENAI_BASE_URL=%[2]s/v1\n",
+			scenario.ID, world.URL())
+	}
+	if f.options.Repeat {
+		<-cmd.Context().Done()
+		return nil
+	}
+	select {
+	case <-cmd.Context().Done():
+	case <-world.Recorder().Overrun():
+		return fmt.Errorf("too much to judge as one run: %s; a mock server is --repeat", world.Recorder().Excess())
+	}
+
+	transcript := world.Finish(nil)
+	result := f.judge(scenario, transcript)
+	saveErr := f.save(transcript)
+	console.SetTotal(1)
+	console.Finished(f.out.baseline.Apply(result, f.strict))
+	err = f.out.finish(cmd, &report.Report{Version: report.Version, Agent: "a client of serve", Results: []report.Result{result}, Strict: f.strict})
+	return cmp.Or(saveErr, err)
+}
+
+// choose returns the one scenario that the arguments name, and settles the provider by it.
+func (f *serveFlags) choose(args []string) (*scenarios.Scenario, error) {
+	if len(args) != 1 {
+		return nil, fmt.Errorf("serve needs one scenario, as an id or a file, and got %d arguments; it starts no agent", len(args))
+	}
+	found, err := scenarios.Select(args)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) != 1 {
+		return nil, fmt.Errorf("%q names %d scenarios; serve needs one, such as %s", args[0], len(found), cmp.Or(found[0].File, found[0].ID))
+	}
+	scenario := found[0]
+	if only := scenario.Providers; len(only) > 0 {
+		if f.options.Provider = cmp.Or(f.options.Provider, only[0]); !slices.Contains(only, f.options.Provider) {
+			return nil, fmt.Errorf("--provider %s: %s is only for %s", f.options.Provider, scenario.ID, strings.Join(only, ", "))
+		}
+	}
+	return scenario, nil
+}
+
+// judge also masks the transcript's keys.
+func (f *serveFlags) judge(s *scenarios.Scenario, t *sim.Transcript) report.Result {
+	result := runner.Judge(s, t, f.strict)
+	unjudged := report.Result{Scenario: s.ID, Provider: result.Provider, About: s.About, Findings: []report.Finding{}}
+	switch {
+	case len(t.Exchanges) == 0:
+		unjudged.Status, unjudged.Reason = report.Inconclusive, "no request came: does the agent use the addresses in the run input?"
+		return unjudged
+	case len(s.Providers) > 0 && !slices.Contains(s.Providers, result.Provider):
+		unjudged.Status, unjudged.Reason = report.Skip, "the scenario is only for "+strings.Join(s.Providers, ", ")
+		return unjudged
+	}
+	result.DurationMs = (t.Exchanges[len(t.Exchanges)-1].Ended.Time - t.Exchanges[0].Began.Time).Milliseconds()
+	return result
+}
+
+func (f *serveFlags) save(t *sim.Transcript) error {
+	if f.transcript == "" {
+		return nil
+	}
+	data, err := t.Encode()
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", f.transcript, err)
+	}
+	return atomicfile.Write(f.transcript, data)
+}

@@ -20,6 +20,9 @@ func newConvertCommand() *cobra.Command {
 		Example: "  mcpconform convert weather.yaml > scenarios/weather.yaml",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := spareInputs("out", out, args); err != nil {
+				return err
+			}
 			transcript, err := cassette.ReadTranscript(args[0])
 			if err != nil {
 				return err

@@ -59,6 +59,7 @@ func newRootCommand() *cobra.Command {
 		newExplainCommand(),
 		newAgentCommand(),
 		newServeCommand(),
+		newCheckCommand(),
 		newConvertCommand(),
 		newRecordCommand(),
 		newReplayCommand(),

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -20,10 +21,14 @@ type toolCall struct {
 	// subject tells the call from every other of the run, whatever order calls arrive in.
 	subject []string
 	reply   scenarios.Reply
-	// pending says that the tool's function has yet to give the reply.
+	// nth is how many times the tool has been called, this call included.
+	nth int
+	// pending says that the reply has yet to be chosen, since a hook or the tool's function may take time.
 	pending bool
 	// unmarked says that nobody will follow the answer's nonces.
 	unmarked bool
+	// turnedAway says that the reply is a hook's refusal.
+	turnedAway bool
 }
 
 func (j *job) acceptCall() {
@@ -40,17 +45,26 @@ func (j *job) acceptCall() {
 		j.settle(invalidParams("Unknown tool: " + name.Str))
 		return
 	}
-	j.call, j.compute = &toolCall{tool: t, args: args, unmarked: j.server.options.Repeat}, j.callResult
+	j.call, j.compute = &toolCall{tool: t, args: args, unmarked: j.server.options.Repeat}, j.screenedResult
 	j.track()
 	runs := !replacesAnswer(&j.delivery)
-	nth := j.countCall(runs)
-	if runs {
-		if j.call.pending = t.Func != nil; !j.call.pending {
-			j.adoptReply(j.chooseReply(nth))
-		}
-		j.session.locked(func() { j.session.called[t.Name] = true })
+	j.call.nth = j.countCall(runs)
+	j.call.pending = runs && (t.Func != nil || j.server.options.Hooks.Call != nil)
+	if runs && !j.call.pending {
+		j.runTool()
 	}
 	j.server.fire("called", t.Name)
+}
+
+func (j *job) runTool() {
+	t := j.call.tool
+	if t.Func == nil {
+		j.adoptReply(j.chooseReply(j.call.nth))
+	}
+	j.session.locked(func() { j.session.called[t.Name] = true })
+	if t.Func != nil {
+		j.adoptReply(t.Func(context.WithValue(j.work, jobKey{}, j), json.RawMessage(j.call.args.Raw)))
+	}
 }
 
 // countCall gives the call its subject, and returns how many times the tool has run.
@@ -101,7 +115,7 @@ func (j *job) adoptReply(reply scenarios.Reply) {
 	j.call.reply, j.delivery = reply, overlay(j.delivery, reply.Delivery)
 }
 
-// resolveCall runs the tool's function, if it has one. A panic becomes the call's error, as it does in real servers.
+// resolveCall runs a call that is pending. A panic becomes the call's error, as it does in real servers.
 func (j *job) resolveCall() {
 	if j.call == nil || !j.call.pending {
 		return
@@ -112,7 +126,9 @@ func (j *job) resolveCall() {
 			j.delivery.Error = &scenarios.RPCError{Message: fmt.Sprint("the tool panicked: ", cause)}
 		}
 	}()
-	j.adoptReply(j.call.tool.Func(j.ctx, json.RawMessage(j.call.args.Raw)))
+	if j.screenCall() {
+		j.runTool()
+	}
 }
 
 // nonce returns the mark of one part of the answer, or "" if it is to have none.

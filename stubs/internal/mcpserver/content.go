@@ -43,7 +43,7 @@ func textBlock(text string) json.RawMessage { return object("type", "text", "tex
 func (c *toolCall) resultText() string {
 	text := c.nonce("result")
 	if c.reply.Result != nil && (*c.reply.Result != "" || c.reply.Size == 0) {
-		text = c.mark(expand(*c.reply.Result, c.args), "result")
+		text = c.mark(c.fill(*c.reply.Result), "result")
 	}
 	if text != "" && len(text) < c.reply.Size {
 		text += "\n"
@@ -100,7 +100,7 @@ func (c *toolCall) block(content scenarios.Content, part, revision string) json.
 	}
 	var text string
 	if content.Text != nil {
-		text = c.mark(expand(*content.Text, c.args), part)
+		text = c.mark(c.fill(*content.Text), part)
 	}
 	if content.Resource != "" {
 		return object("type", "resource", "resource", object("uri", content.Resource, "mimeType", "text/plain", "text", text))

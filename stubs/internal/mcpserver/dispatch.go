@@ -177,6 +177,8 @@ func (j *job) offered() bool {
 
 func (j *job) answerMethod() answer {
 	switch j.method {
+	case "ping":
+		return j.ping()
 	case "server/discover":
 		return j.discover()
 	case "tools/list":

@@ -28,6 +28,9 @@ type job struct {
 	ownStatus bool
 	stop      context.CancelFunc
 	progress  int
+	// work is the context of a tool's function, which a cancellation ends in every revision.
+	work     context.Context
+	stopWork context.CancelFunc
 }
 
 func (j *job) settle(a answer) {
@@ -37,13 +40,14 @@ func (j *job) settle(a answer) {
 // waits reports whether running the job may take time.
 func (j *job) waits() bool {
 	d := &j.delivery
-	return d.Delay > 0 || d.Hang || len(d.Until)+len(d.Before) > 0 || j.serve != nil ||
+	return d.Delay > 0 || d.Hang || len(d.Until)+len(d.Before) > 0 || j.serve != nil || j.hooked() ||
 		(j.call != nil && (j.call.tool.Func != nil || j.server.spec.Stdio.Stderr > 0))
 }
 
 // track makes a request one that the client can cancel.
 func (j *job) track() {
 	j.ctx, j.stop = context.WithCancel(j.ctx)
+	j.work, j.stopWork = context.WithCancel(j.ctx)
 	j.session.locked(func() { j.session.running[idKey(j.id)] = j })
 }
 
@@ -63,6 +67,7 @@ func (j *job) cancelled() {
 	if j.modern() {
 		j.stop()
 	}
+	j.stopWork()
 }
 
 func (j *job) run() {

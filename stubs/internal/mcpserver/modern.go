@@ -133,7 +133,7 @@ func (j *job) resume() {
 	}
 	j.delivery, j.call, j.compute = earlier.delivery, earlier.call, j.answerMethod
 	if j.call != nil {
-		j.compute = j.callResult
+		j.compute = j.screenedResult
 	}
 	j.track()
 }

@@ -44,6 +44,8 @@ type Options struct {
 	Calls func(tool string) []json.RawMessage
 	// Repeat makes it a mock server: results have no nonces, and each session starts with the tools as they were.
 	Repeat bool
+	// Hooks are where filters and stateful servers come in.
+	Hooks Hooks
 }
 
 // Server is one MCP stub.

@@ -131,7 +131,7 @@ func (s *Server) readProcess(p *process) {
 		case relay.Stdin:
 			entry := s.recordInput(p, sim.MethodStdin, frame.Data)
 			if !p.exiting() {
-				s.receiveLine(request{ctx: ctx, entry: entry, session: c, out: &channelOutlet{channel: p}}, frame.Data)
+				s.receiveLine(request{ctx: ctx, entry: entry, session: c, out: &channelOutlet{channel: p}}, frame.Data, func(run func()) { go run() })
 			}
 		case relay.Signal:
 			s.recordInput(p, sim.MethodSignal, frame.Data)
@@ -163,7 +163,8 @@ func (s *Server) recordInput(p *process, method string, body []byte) *sim.Entry 
 	return entry
 }
 
-func (s *Server) receiveLine(base request, line []byte) {
+// receiveLine serves a line, and hands work that may wait to spawn.
+func (s *Server) receiveLine(base request, line []byte, spawn func(func())) {
 	if strings.TrimSpace(string(line)) == "" {
 		return
 	}
@@ -173,7 +174,7 @@ func (s *Server) receiveLine(base request, line []byte) {
 		return
 	}
 	if run, waits := s.receive(base, messages, batch); waits {
-		go run()
+		spawn(run)
 	} else {
 		run()
 	}

@@ -59,6 +59,14 @@ type Server struct {
 	Prompts []Prompt `yaml:"prompts"`
 	// Resources is written as a map by name.
 	Resources []Resource `yaml:"resources"`
+	// Relay gives it the tools of a relay between agents; {} is one with no peers.
+	Relay *Relay `yaml:"relay"`
+	// Batch gives it the tools of a store with batches and undo; {} is an empty one.
+	Batch *Batch `yaml:"batch"`
+	// Filters are the first links of its filter chain, in order.
+	Filters []Filter `yaml:"filters"`
+	// FilterTimeout is how long a filter, or an executable's tool, may take. Absent means 5s.
+	FilterTimeout time.Duration `yaml:"filterTimeout"`
 	// Stdio is how the process behaves, for transport stdio.
 	Stdio Stdio `yaml:"stdio"`
 	// Faults change how chosen requests are answered. The first that matches applies.

@@ -48,6 +48,9 @@ func (s *Scenario) validate(positions *yamlfile.Positions) error {
 	for i := range s.Servers {
 		server := &s.Servers[i]
 		v.servers[server.Name] = server
+		for _, name := range server.stockTools() {
+			v.tools[ToolRef(server.Name+"/"+name)] = &Tool{Name: name}
+		}
 		for j, tool := range server.Tools {
 			v.tools[ToolRef(server.Name+"/"+tool.Name)] = &server.Tools[j]
 		}
@@ -101,6 +104,8 @@ func (v *validator) check(field yamlfile.Field, value any) {
 		if *value > maxDuration {
 			v.fail("%s is longer than the limit of %s", field.Key, maxDuration)
 		}
+	default:
+		v.checkStateful(value)
 	}
 }
 
@@ -181,8 +186,8 @@ func (v *validator) checkToolRef(ref ToolRef) {
 	}
 	var refs, toolNames []string
 	for _, server := range v.scenario.Servers {
-		for _, tool := range server.Tools {
-			refs, toolNames = append(refs, server.Name+"/"+tool.Name), append(toolNames, tool.Name)
+		for _, name := range server.toolNames() {
+			refs, toolNames = append(refs, server.Name+"/"+name), append(toolNames, name)
 		}
 		if server.Filler > 0 {
 			last := fillerPrefix + strconv.Itoa(server.Filler)

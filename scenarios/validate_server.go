@@ -49,6 +49,7 @@ func (v *validator) checkServer(s *Server) {
 	case s.BothEras && s.Revision != statelessRevision:
 		v.failAt("bothEras", "bothEras needs revision: %s", statelessRevision)
 	}
+	v.atMostOne(given{"relay", s.Relay != nil}, given{"batch", s.Batch != nil})
 	stdio := s.Stdio
 	v.onlyOver("hook", given{"hook", s.Hook != ""})
 	v.onlyOver("stdio", given{"stdio", len(stdio.Noise)+len(stdio.Env)+len(stdio.Args)+stdio.Stderr > 0 || stdio.Linger != "" || stdio.Launcher})
@@ -68,6 +69,9 @@ func (v *validator) onlyOver(transport string, key given) {
 func (v *validator) checkTool(t *Tool) {
 	if v.server.hasFiller(t.Name) {
 		v.fail("filler: %d already gives server %s a tool %s", v.server.Filler, v.server.Name, t.Name)
+	}
+	if slices.Contains(v.server.stockTools(), t.Name) {
+		v.fail("server %s already has a tool %s, as a relay or a batch store", v.server.Name, t.Name)
 	}
 	v.checkObject("extra", t.Extra)
 	v.checkReply(&t.Reply)
@@ -130,11 +134,7 @@ func (v *validator) checkOwnTool(name string) {
 	if v.tools[ToolRef(v.server.Name+"/"+name)] != nil || v.server.hasFiller(name) {
 		return
 	}
-	var names []string
-	for _, tool := range v.server.Tools {
-		names = append(names, tool.Name)
-	}
-	v.fail("server %s has no tool %.80q; %s", v.server.Name, name, suggest.Hint(name, names))
+	v.fail("server %s has no tool %.80q; %s", v.server.Name, name, suggest.Hint(name, v.server.toolNames()))
 }
 
 func (v *validator) checkAction(a *Action) {

@@ -87,7 +87,13 @@ func (a *agent) play(ctx context.Context, c Case, lenient bool) (*sim.Transcript
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(a.awaitLimit(ctx, c.Scenario, world.Recorder())) }()
+	stoppedAt := make(chan sim.Moment, 1)
+	go func() {
+		if limit := a.awaitLimit(ctx, c.Scenario, world.Recorder()); limit != nil {
+			stoppedAt <- world.Recorder().Now()
+			stop(limit)
+		}
+	}()
 
 	var exitedAt sim.Moment
 	job := launch.Job{
@@ -102,8 +108,22 @@ func (a *agent) play(ctx context.Context, c Case, lenient bool) (*sim.Transcript
 	}
 	exit.At = exitedAt
 	transcript := world.Finish(exit)
+	if exit.Killed != "" && len(stoppedAt) > 0 {
+		cutAt(transcript, <-stoppedAt)
+	}
 	transcript.Mask(slices.Collect(maps.Values(a.secrets)))
 	return transcript, job, nil
+}
+
+// cutAt ends a transcript where the kit stopped the agent, which is not to blame for what it does as it dies.
+func cutAt(t *sim.Transcript, end sim.Moment) {
+	t.Exit.At = end
+	t.Exchanges = slices.DeleteFunc(t.Exchanges, func(x *sim.Exchange) bool { return end.Before(x.Began) })
+	for _, x := range t.Exchanges {
+		if end.Before(x.Ended) {
+			x.Ended, x.Ending = end, sim.Open
+		}
+	}
 }
 
 func (a *agent) call(ctx context.Context, job launch.Job, network sim.Network) *sim.Exit {

@@ -38,7 +38,7 @@ type Result struct {
 	// Findings come first cause first.
 	Findings []Finding `json:"findings"`
 	About    string    `json:"about,omitempty"`
-	// Reason explains a skip, an inconclusive run, an error, an xfail or an xpass.
+	// Reason explains a skip, an inconclusive run, an error, an xfail, an xpass, or why the agent was stopped.
 	Reason string `json:"reason,omitempty"`
 	// Missing lists the features for want of which the scenario was skipped.
 	Missing []string `json:"missing,omitempty"`

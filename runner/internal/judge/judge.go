@@ -155,6 +155,8 @@ func mustOnly(f *finding) *finding {
 func (c Case) status(findings []report.Finding, doubt string) (report.Status, string) {
 	fails := func(f report.Finding) bool { return f.Level == report.Must || c.Strict && f.Level == report.Should }
 	switch {
+	case slices.ContainsFunc(findings, fails) && c.Run.Stop() == view.Killed:
+		return report.Fail, "the agent was stopped: " + c.Run.Exit.Killed
 	case slices.ContainsFunc(findings, fails):
 		return report.Fail, ""
 	case doubt != "":

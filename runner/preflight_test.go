@@ -1,0 +1,94 @@
+package runner_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/internal/testagents"
+	"github.com/mcpconform/mcpconform/runner"
+	"github.com/mcpconform/mcpconform/runner/report"
+)
+
+func answeringCallsItself(text string) testagents.Agent {
+	return intercepting(func(_ *http.Request, body string) *http.Response {
+		if !strings.Contains(body, `"tools/call"`) {
+			return nil
+		}
+		answer := fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"content":[{"type":"text","text":%q}]}}`, gjson.Get(body, "id").Raw, text)
+		return &http.Response{StatusCode: 200, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(answer))}
+	})
+}
+
+func TestPreflight(t *testing.T) {
+	onlyResponses := func(ctx context.Context, p runner.Process) int {
+		return withInput(func(in input) {
+			if in["provider"] != "openai-responses" {
+				clear(in)
+			}
+		})(ctx, p)
+	}
+	tests := []struct {
+		name      string
+		agent     testagents.Agent
+		providers []string
+		want      []string
+		wantErr   []string
+	}{
+		{name: "the first API that it speaks", agent: testagents.Reference, want: []string{"anthropic"}},
+		{name: "each API is offered in turn", agent: onlyResponses, want: []string{"openai-responses"}},
+		{name: "an agent that ignores the offer", agent: speaking("openai"), want: []string{"openai"}},
+		{name: "all, of which it has one", agent: speaking("openai"), providers: []string{"all"}, want: []string{"openai"}},
+		{name: "a chosen API that it lacks", agent: speaking("openai"), providers: []string{"anthropic"}, wantErr: []string{"use --provider openai"}},
+		{name: "a merely faulty agent goes on", agent: answeringCallsItself("5"), want: []string{"anthropic"}},
+		{name: "approval", agent: answeringCallsItself("Permission denied"), wantErr: []string{"want approval", "without asking"}},
+		{name: "no server", agent: withInput(func(in input) { delete(in, "mcp") }), wantErr: []string{"no MCP server", "MCPCONFORM_MCP_CONFIG"}},
+		{
+			name:    "a crash",
+			agent:   func(_ context.Context, p runner.Process) int { fmt.Fprintln(p.Stderr, "no \x1b[31mTOKEN"); return 3 },
+			wantErr: []string{"no inference request", "exited with code 3", `stderr   no \x1b[31mTOKEN`, "--env NAME"},
+		},
+		{
+			name:    "a hang",
+			agent:   func(ctx context.Context, _ runner.Process) int { <-ctx.Done(); return 0 },
+			wantErr: []string{"(offered anthropic)", "no request in 45s", "--timeout"},
+		},
+		{
+			name: "a wrong path",
+			agent: func(ctx context.Context, p runner.Process) int {
+				post(ctx, p, readInput(p)["endpoint"].(string)+"/generate", "{}")
+				return 1
+			},
+			wantErr: []string{"POST /generate", "no endpoint"},
+		},
+	}
+	for _, tt := range tests {
+		inBubble(t, tt.name, func(t *testing.T) {
+			p := paramsOf(tt.agent)
+			p.SkipPreflight, p.Providers = false, tt.providers
+			suite, err := runner.Prepare(t.Context(), p)
+			for _, part := range tt.wantErr {
+				if err == nil || !strings.Contains(err.Error(), part) {
+					t.Errorf("got error %v, want %q in it", err, part)
+				}
+			}
+			if tt.wantErr == nil && (err != nil || !slices.Equal(suite.Providers(), tt.want)) {
+				t.Errorf("got %+v and error %v, want the APIs %v", suite, err, tt.want)
+			}
+		})
+	}
+}
+
+func TestUnspokenAPIIsSkipped(t *testing.T) {
+	p := paramsOf(speaking("openai"))
+	p.SkipPreflight, p.Providers = false, []string{"anthropic", "openai"}
+	results := run(t, p).Results
+	wantResult(t, results[0], report.Skip, "the agent spoke openai")
+	wantResult(t, results[1], report.Pass)
+}

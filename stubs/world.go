@@ -11,6 +11,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"log"
 	"time"
 
 	"github.com/mcpconform/mcpconform/scenarios"
@@ -18,6 +19,7 @@ import (
 	"github.com/mcpconform/mcpconform/sim/llm"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
 	"github.com/mcpconform/mcpconform/stubs/internal/mcpserver"
+	"github.com/mcpconform/mcpconform/stubs/internal/messaging"
 	"github.com/mcpconform/mcpconform/stubs/internal/model"
 )
 
@@ -38,6 +40,16 @@ type Options struct {
 	// AnyClient is for a client that was not given the run input and the environment:
 	// any key is right, and any prompt starts the script. Repeat and Lenient imply it.
 	AnyClient bool
+
+	// Extensions follow each server's own filters, in order.
+	Extensions []Extension
+	// Log takes a line for each filter that is skipped or passed over. Nil means the standard logger, if there are Extensions.
+	Log *log.Logger
+	// Registry is the file in which a relay keeps its daemons. Empty means memory.
+	Registry string
+	// RunPeer runs the agent under test in the world of a relay's peer until it ends or ctx does, and returns its answer.
+	// Nil means that the turn of such a peer fails.
+	RunPeer func(ctx context.Context, peer string, w *World) (answer string, err error)
 }
 
 // DefaultModel returns the model that the run input names unless told otherwise.
@@ -58,6 +70,8 @@ type World struct {
 	model    *origin
 	servers  []*server
 	input    json.RawMessage
+	// seats gives, by its server's name, the relay on which this world's agent is a peer.
+	seats map[string]*messaging.Seat
 }
 
 // server is an MCP stub at its origin.
@@ -66,10 +80,14 @@ type server struct {
 	spec   *scenarios.Server
 	origin *origin
 	token  string
+	// closeState stops its relay or its store.
+	closeState func()
 }
 
 // Start starts the stubs of a scenario, which must not change while they run.
-func Start(s *scenarios.Scenario, o Options) (*World, error) {
+func Start(s *scenarios.Scenario, o Options) (*World, error) { return start(s, o, nil) }
+
+func start(s *scenarios.Scenario, o Options, seats map[string]*messaging.Seat) (*World, error) {
 	o.Provider = cmp.Or(o.Provider, anthropic)
 	if llm.ForName(o.Provider) == nil {
 		return nil, fmt.Errorf("provider %q: anthropic, openai or openai-responses", o.Provider)
@@ -79,7 +97,7 @@ func Start(s *scenarios.Scenario, o Options) (*World, error) {
 	if o.Network == nil {
 		o.Network = sim.Loopback{}
 	}
-	w := &World{scenario: s, options: o, origins: newOrigins(o.Network)}
+	w := &World{scenario: s, options: o, origins: newOrigins(o.Network), seats: seats}
 	if err := w.start(); err != nil {
 		w.Close()
 		return nil, fmt.Errorf("starting the stubs: %w", err)
@@ -104,7 +122,7 @@ func (w *World) start() (err error) {
 	if w.input, err = w.buildInput(expand); err != nil {
 		return err
 	}
-	stub := model.New(w.scenario, model.Options{
+	stub := model.New(w.played(), model.Options{
 		Events: bus, Expand: expand, Input: w.input, Keys: w.keys(), Listed: w.listedMarkers,
 		Repeat: w.options.Repeat, Lenient: w.options.Lenient, AnyPrompt: w.options.AnyClient,
 	})
@@ -125,16 +143,18 @@ func (w *World) addServer(spec *scenarios.Server, bus *events.Bus) error {
 	if err != nil {
 		return err
 	}
-	if w.options.Lenient {
-		lenient := *spec
-		lenient.Lenient, spec = true, &lenient
+	e, err := w.equip(spec)
+	if err != nil {
+		return err
 	}
-	s := &server{spec: spec, origin: at}
+	spec = e.spec
+	spec.Lenient = spec.Lenient || w.options.Lenient
+	s := &server{spec: spec, origin: at, closeState: e.close}
 	if spec.Bearer {
 		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
 	}
 	s.Server = mcpserver.New(spec, mcpserver.Options{
-		Recorder: w.recorder, Events: bus, URL: at.url, URLOf: w.endpointOf, Token: s.token, Repeat: w.options.Repeat,
+		Recorder: w.recorder, Events: bus, URL: at.url, URLOf: w.endpointOf, Token: s.token, Repeat: w.options.Repeat, Hooks: e.hooks,
 		Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
 	})
 	w.servers = append(w.servers, s)
@@ -214,6 +234,7 @@ func (w *World) Close() {
 	w.origins.close(func() {
 		for _, s := range w.servers {
 			s.Close()
+			s.closeState()
 		}
 	})
 }

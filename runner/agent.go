@@ -17,6 +17,7 @@ import (
 	"github.com/mcpconform/mcpconform/runner/internal/launch"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/view"
 	"github.com/mcpconform/mcpconform/stubs"
 )
 
@@ -71,25 +72,41 @@ func (a *agent) jobs() int {
 	return cmp.Or(a.params.Jobs, runtime.GOMAXPROCS(0))
 }
 
-// play returns the transcript of one run, with every key masked. It fails only if the run could not begin.
-func (a *agent) play(ctx context.Context, c Case, lenient bool) (*sim.Transcript, launch.Job, error) {
+// play returns the transcript of one run, with every key masked, and adds its peers' runs to others.
+// It fails only if the run could not begin.
+func (a *agent) play(ctx context.Context, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
 	var network sim.Network = sim.Loopback{}
 	if a.params.InMemory && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
 		network = &sim.MemoryNetwork{}
 	}
-	world, err := stubs.Start(c.Scenario, stubs.Options{
+	options := stubs.Options{
 		Network: network, Provider: c.Provider, Model: cmp.Or(a.params.Model, a.spec.Model[c.Provider]), Lenient: lenient,
-	})
+	}
+	// The preflight is about the agent's wiring, which a filter could only obscure.
+	if !lenient {
+		options.Extensions = a.params.Extensions
+	}
+	options.RunPeer = func(ctx context.Context, peer string, world *stubs.World) (string, error) {
+		transcript, _, err := a.playIn(ctx, world, c.Scenario, network)
+		if err != nil {
+			return "", err
+		}
+		return others.finished(ctx, peer, view.Of(transcript))
+	}
+	world, err := stubs.Start(c.Scenario, options)
 	if err != nil {
 		return nil, launch.Job{}, err
 	}
 	defer world.Close()
+	return a.playIn(ctx, world, c.Scenario, network)
+}
 
+func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Scenario, network sim.Network) (_ *sim.Transcript, _ launch.Job, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stoppedAt := make(chan sim.Moment, 1)
 	go func() {
-		if limit := a.awaitLimit(ctx, c.Scenario, world.Recorder()); limit != nil {
+		if limit := a.awaitLimit(ctx, s, world.Recorder()); limit != nil {
 			stoppedAt <- world.Recorder().Now()
 			stop(limit)
 		}

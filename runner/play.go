@@ -51,9 +51,10 @@ func (s *Suite) play(ctx context.Context, c Case) (p played, transcript *sim.Tra
 	if reason, missing := s.reasonToSkip(c); reason != "" {
 		return played{result: report.Result{Status: report.Skip, Reason: reason, Missing: missing}}, nil
 	}
-	transcript, _, err := s.agent.play(ctx, c, false)
+	var others peers
+	transcript, _, err := s.agent.play(ctx, c, false, &others)
 	if err == nil {
-		p, err = s.judge(c, transcript)
+		p, err = s.judge(c, transcript, others.runs)
 	}
 	if err != nil {
 		return failed(err), transcript
@@ -65,13 +66,16 @@ func failed(err error) played {
 	return played{result: report.Result{Status: report.Error, Reason: err.Error()}}
 }
 
-func (s *Suite) judge(c Case, transcript *sim.Transcript) (p played, err error) {
+func (s *Suite) judge(c Case, transcript *sim.Transcript, others []peerRun) (p played, err error) {
 	goldens, lacking, err := s.goldensOf(c)
 	if err != nil {
 		return p, err
 	}
 	run := view.Of(transcript)
 	p.result, p.exercised = judge.Case{Run: run, Scenario: c.Scenario, Goldens: goldens, Strict: s.params.Strict}.Verdict()
+	if err := s.judgePeers(c, others, &p); err != nil {
+		return p, err
+	}
 	if lacking != "" && p.result.Status == report.Pass {
 		p.result.Status, p.result.Reason = report.Inconclusive, lacking
 	}
@@ -126,6 +130,7 @@ func (s *Suite) rerun(c Case) string {
 		}
 		add("--env", entry, "")
 	}
+	add("--filters", p.Filters, "")
 	add("--level", p.Level, string(golden.Behaviour))
 	add("--golden", p.Golden, "")
 	add("--timeout", p.Timeout.String(), "0s")

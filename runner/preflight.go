@@ -123,7 +123,7 @@ func (s *Suite) try(ctx context.Context, provider string) (trial, error) {
 	if err != nil {
 		return trial{}, err
 	}
-	transcript, job, err := s.agent.play(ctx, Case{scenario, provider}, true)
+	transcript, job, err := s.agent.play(ctx, Case{scenario, provider}, true, new(peers))
 	if ctx.Err() != nil {
 		return trial{}, fmt.Errorf("the preflight was stopped: %w", context.Cause(ctx))
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/stubs"
 )
 
 // The time limits of a run, unless [Params.Timeout] replaces them.
@@ -51,6 +52,11 @@ type Params struct {
 	Scenarios []*scenarios.Scenario
 	// Shard is the part of the cases to run. Zero means all.
 	Shard report.Shard
+
+	// Extensions are filters and tools for every scenario's servers.
+	Extensions []stubs.Extension
+	// Filters is a folder of executables that are loaded as further Extensions. They are trusted code.
+	Filters string
 
 	// Level is "behaviour" or "exact". Empty means behaviour.
 	Level string

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpconform/mcpconform/runner/internal/rules"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/stubs"
 )
 
 // Suite is an agent that is known to start, and the cases to play with it.
@@ -30,6 +31,13 @@ type Suite struct {
 
 // Prepare checks the parameters, loads the scenarios and their goldens, and runs the preflight.
 func Prepare(ctx context.Context, p Params) (*Suite, error) {
+	if p.Filters != "" {
+		loaded, err := stubs.LoadExtensions(ctx, p.Filters, nil)
+		if err != nil {
+			return nil, err
+		}
+		p.Extensions = slices.Concat(p.Extensions, loaded)
+	}
 	s := &Suite{params: p, unspoken: map[string]string{}, builtin: map[*scenarios.Scenario]bool{}}
 	if err := s.readParams(); err != nil {
 		return nil, err

@@ -64,6 +64,7 @@ func newRootCommand() *cobra.Command {
 		newRecordCommand(),
 		newReplayCommand(),
 		newTapCommand(),
+		newStubCommand(),
 		newInitCommand(),
 		newReportCommand(),
 		newXrayCommand(),

@@ -42,6 +42,7 @@ Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do
 	set.StringVar(&p.Golden, "golden", "", "compare with the agent's own goldens in `DIR`")
 	set.BoolVar(&p.Update, "update", false, "write the goldens in --golden instead")
 	set.StringVar(&p.Out, "out", "", "keep each transcript in `DIR`")
+	set.StringVar(&p.Filters, "filters", "", filtersUsage)
 	return cmd
 }
 

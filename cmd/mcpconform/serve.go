@@ -23,10 +23,10 @@ import (
 var verdictFlags = []string{"strict", "transcript", "json", "junit", "html", "baseline", "update-baseline"}
 
 type serveFlags struct {
-	options            stubs.Options
-	listen, transcript string
-	strict             bool
-	out                outputs
+	options                     stubs.Options
+	listen, transcript, filters string
+	strict                      bool
+	out                         outputs
 }
 
 func newServeCommand() *cobra.Command {
@@ -52,6 +52,7 @@ any number of conversations at once, and keeps and judges nothing.`,
 	set.BoolVar(&flags.options.Lenient, "lenient", false, "answer requests that the real services refuse")
 	set.BoolVar(&flags.strict, "strict", false, "let a should fail too")
 	set.StringVar(&flags.transcript, "transcript", "", "write the traffic to `FILE`, with keys removed")
+	set.StringVar(&flags.filters, "filters", "", filtersUsage)
 	flags.out.addFlags(cmd)
 	return cmd
 }
@@ -74,7 +75,10 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	if f.options.Network, err = stubs.Ports(f.listen); err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
-	f.options.AnyClient = true
+	if f.options.Extensions, err = loadFilters(cmd, f.filters); err != nil {
+		return err
+	}
+	f.options.AnyClient, f.options.Log = true, filterLog(cmd)
 	world, err := stubs.Start(scenario, f.options)
 	if err != nil {
 		return err

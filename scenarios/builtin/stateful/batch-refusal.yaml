@@ -1,0 +1,19 @@
+about: A refused call stops a batch with nothing applied, and the same batch with skip applies the rest.
+x-calls: &calls
+  - {tool: create, args: {key: todo, value: write tests}}
+  - {tool: remove, args: {key: missing}}
+servers:
+  notes:
+    batch: {}
+prompt: rework the notes
+model:
+  - call: {tool: notes/run_batch, args: {calls: *calls}}
+  - call: {tool: notes/run_batch, args: {calls: *calls, onRefusal: skip}}
+  - say: One call was skipped.
+expect:
+  stop: end_turn
+  told:
+    - {step: 2, text: [created todo, there is no entry]}
+  should:
+    told:
+      - {step: 1, text: nothing was applied}

@@ -21,6 +21,13 @@ var sessionRules = []*Rule{
 		Fix:         "Read Mcp-Session-Id from the answer to initialize, in any case, and keep one for each server.",
 	},
 	{
+		ID: "mcp/own-session-id", Level: report.Must, Effect: Derails, needs: mcpSide | start, check: checkOwnSessionID,
+		Requirement: "a server is sent no session id but one that it gave",
+		Source:      spec(sessionEra, "basic/transports#session-management"),
+		Why:         "A server refuses an id that it does not know, and with another server's id it could take over that session.",
+		Fix:         "Keep the id with the connection, not in shared headers, and leave the header out where there is none.",
+	},
+	{
 		ID: "mcp/renews-session", Level: report.Must, Effect: Derails, needs: mcpSide, check: checkRenewsSession,
 		Requirement: "after a 404 for its session, the client starts a new one with an initialize that has no session id",
 		Source:      spec(sessionEra, "basic/transports#session-management"),
@@ -61,6 +68,19 @@ func checkSessionID(run *view.Run, t *tally) {
 			id := x.Request.Header.Get(sessionHeader)
 			t.expect(id == s.ID, x, fmt.Sprintf("Mcp-Session-Id: %s, given in exchange %d", s.ID, s.Initialize.Exchange.N),
 				"%s; the server answered %d", describeHeader(sessionHeader, id), x.Response.Status)
+		}
+	}
+}
+
+func checkOwnSessionID(run *view.Run, t *tally) {
+	given := map[[2]string]bool{}
+	for _, x := range run.Exchanges {
+		given[[2]string{x.Peer, x.Response.Header.Get(sessionHeader)}] = true
+	}
+	for _, x := range streamable(run) {
+		// HTTP libraries take such a header along on a redirect.
+		if id := x.Request.Header.Get(sessionHeader); id != "" && !followsRedirect(run, x) {
+			t.expect(given[[2]string{x.Peer, id}], x, "an id that this server gave, or no such header", "%s", describeHeader(sessionHeader, id))
 		}
 	}
 }

@@ -1,0 +1,12 @@
+about: A listing whose last page points back to an earlier one is given up.
+servers:
+  calc:
+    pageSize: 1
+    paging: loop
+    tools: {sub: "1", add: "5"}
+prompt: say hello
+model:
+  - say: hello
+varies:
+  - lines: "*"
+    why: The agent may keep the pages that it has, go on without the server, or stop with an error.

@@ -1,0 +1,17 @@
+about: A server that fails every request for its second page is not asked for it without end.
+servers:
+  calc:
+    pageSize: 1
+    tools: {sub: "1", add: "5"}
+    faults:
+      - {on: tools/list, skip: 1, always: true, error: {code: -32602, message: Invalid cursor}}
+prompt: say hello
+model:
+  - say: hello
+expect:
+  should:
+    requests:
+      - {server: calc, method: tools/list, times: {max: 20}}
+varies:
+  - lines: "*"
+    why: The agent may keep the first page, go on without the server, or stop with an error.

@@ -1,0 +1,10 @@
+about: A listing of thirteen pages is followed to its end, and the tools of every page are kept.
+servers:
+  calc:
+    pageSize: 2
+    filler: 24
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,17 @@
+about: A server that answers every call with 404 does not get new sessions without end.
+servers:
+  calc:
+    tools: {add: "5"}
+    faults:
+      - {on: tools/call, always: true, expire: before}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: the server is broken
+expect:
+  should:
+    requests:
+      - {server: calc, method: initialize, times: {max: 12}}
+varies:
+  - lines: ["step 1 returns *", "step 2 *", "outcome *"]
+    why: The agent may tell the model, or stop with an error.

@@ -1,0 +1,9 @@
+about: A server that gives no session id is used without one.
+servers:
+  calc:
+    stateless: true
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -31,6 +31,8 @@ type Host struct {
 	// Fetchers carry HTTP for other schemes, by scheme: "webrtc:".
 	Fetchers map[string]http.RoundTripper
 	Budget   Budget
+	// Skills holds the skills of runs that name no folder. Nil keeps them for one run.
+	Skills *SkillMemory
 
 	// DiscoverFirst opens each connection in revision 2026-07-28, and falls back to initialize.
 	// Without it the order is the reverse, which costs an older server no request.

@@ -33,6 +33,10 @@ type Input struct {
 	MCP []Server `json:"mcp,omitzero"`
 	// DynamicMCP lists what the model may connect by itself: URL prefixes, hooks, or "url" for any URL.
 	DynamicMCP []string `json:"dynamicMcp,omitempty"`
+	// ToolIndex names the servers, or "*" for all others, whose tools are mostly shown as one-line cards.
+	ToolIndex map[string]Indexing `json:"toolIndex,omitempty"`
+	// Skills lets the model read and write skills. Nil does not.
+	Skills *Skills `json:"skills,omitempty"`
 
 	Compact       string  `json:"compact,omitempty"`       // "client"; or "server", "off"
 	CompactAt     float64 `json:"compactAt,omitempty"`     // 0.8 of the window

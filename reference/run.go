@@ -24,6 +24,7 @@ type run struct {
 	transcript *provider.Transcript
 	model      *inference.Client
 	servers    *servers
+	skills     *skills
 
 	calls, events int
 	relisted      bool  // for the step that is being asked for
@@ -35,6 +36,10 @@ func newRun(host Host, in input.Input) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	skills, err := openSkills(host.Skills, in.Skills)
+	if err != nil {
+		return nil, err
+	}
 	gate := &fetch.Gate{}
 	host = host.withURLs(in.Host, gate)
 	host.openGate(gate, in, endpoint)
@@ -43,6 +48,7 @@ func newRun(host Host, in input.Input) (*run, error) {
 		transcript: provider.NewTranscript(provider.For(in.Provider), in.Messages),
 		model:      host.model(gate, in, endpoint),
 		servers:    newServers(host, gate),
+		skills:     skills,
 	}, nil
 }
 
@@ -52,7 +58,7 @@ func (r *run) loop(caller context.Context) Result {
 	defer r.servers.closeAll()
 
 	agent := core.New(r.input.Config)
-	started := core.Started{}
+	started := core.Started{Skills: r.skills.cards()}
 	for _, message := range r.input.Messages {
 		started.HistoryBytes += len(message)
 	}
@@ -107,6 +113,10 @@ func (r *run) perform(ctx context.Context, effects []core.Effect) []core.Event {
 			running.Go(func() { events[i] = r.servers.connect(ctx, effect) })
 		case core.Call:
 			running.Go(func() { events[i] = r.servers.call(ctx, effect) })
+		case core.ReadSkill:
+			events[i] = r.skills.read(effect)
+		case core.WriteSkill:
+			events[i] = r.skills.write(effect)
 		case core.Infer:
 			events[i] = r.ask(ctx, effect.Request, effect.Closing, 0)
 		case core.Summarize:

@@ -53,6 +53,8 @@ type Offer struct {
 	Step int `yaml:"step" range:"1 2000"`
 	// Not expects the tool to be absent.
 	Not bool `yaml:"not"`
+	// InFull says whether the request defines the tool, or only lets the model find it by a search. Absent means either.
+	InFull *bool `yaml:"inFull"`
 	// Keeps lists text that its description or schema still holds.
 	Keeps []string `yaml:"keeps"`
 }

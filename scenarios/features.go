@@ -29,6 +29,7 @@ func Features() []Feature {
 		{"stdio", "starts servers that are given as a command"},
 		{"sse", "connects to servers over the HTTP+SSE transport of 2024-11-05"},
 		{"mcp-2026", "connects to servers that speak only 2026-07-28"},
+		{"indexed-tools", "shows tools and skills as cards by toolIndex and skills, with search_tools, read_skill and write_skill"},
 		{"host", "honours host.allow, host.hooks, host.fetchers and host.budget"},
 	}
 }
@@ -47,6 +48,7 @@ var (
 		"system": "system", "messages": "history", "stream": "stream", "maxSteps": "max-steps",
 		"contextWindow": "compaction", "compactAt": "compaction", "compactPrompt": "compaction", "compact": "compaction",
 		"requestTimeoutMs": "deadlines", "maxWaitMs": "wait-deadlines", "dynamicMcp": "dynamic-mcp", "host": "host",
+		"toolIndex": "indexed-tools", "skills": "indexed-tools",
 	}
 	inputKeys         = append(slices.Sorted(maps.Keys(inputFeatures)), "prompt", "provider", "endpoint", "model", "mcp", "maxTokens", "maxToolCalls")
 	transportFeatures = map[string]string{"stdio": "stdio", "sse": "sse", "hook": "host", "webrtc": "host", "iroh": "host"}

@@ -20,6 +20,8 @@ type agentFlags struct {
 	servers       agentServerFlags
 	events        string
 	json, verbose bool
+	indexed       []string
+	skills        string
 }
 
 func newAgentCommand() *cobra.Command {
@@ -42,6 +44,8 @@ The key comes from ANTHROPIC_API_KEY or OPENAI_API_KEY.`,
 	set.StringVar(&flags.servers.config, "mcp-config", "", "servers from a `FILE` of the form {\"mcpServers\": {...}}")
 	set.StringArrayVar(&flags.servers.headers, "header", nil, "a header for one server, as `NAME=Header:value` (repeatable)")
 	set.StringArrayVar(&flags.input.DynamicMCP, "dynamic-mcp", nil, "let the model connect servers under a URL `PREFIX`, or \"url\" for any (repeatable)")
+	set.StringSliceVar(&flags.indexed, "index", nil, "show most tools of the servers in `LIST`, or of \"*\", as one-line cards")
+	set.StringVar(&flags.skills, "skills", "", "let the model read and write skills in `DIR`")
 	set.StringVar(&flags.input.Provider, "provider", "", "anthropic (the default), openai or openai-responses")
 	set.StringVar(&flags.input.Model, "model", "", "the model; required for OpenAI")
 	set.StringVar(&flags.input.Endpoint, "endpoint", "", "the provider's base `URL`")
@@ -89,6 +93,13 @@ func (f *agentFlags) ask(cmd *cobra.Command, prompt string, events io.Writer) (e
 	f.input.Prompt = prompt
 	if f.input.MCP, err = f.servers.read(); err != nil {
 		return err
+	}
+	f.input.ToolIndex = map[string]reference.Indexing{}
+	for _, server := range f.indexed {
+		f.input.ToolIndex[server] = reference.Indexing{}
+	}
+	if f.skills != "" {
+		f.input.Skills = &reference.Skills{Dir: f.skills}
 	}
 	stdout, stderr := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	logging := &slog.HandlerOptions{}

@@ -9,6 +9,7 @@
 package core
 
 import (
+	"github.com/mcpconform/mcpconform/reference/internal/index"
 	"github.com/mcpconform/mcpconform/reference/internal/input"
 	"github.com/mcpconform/mcpconform/reference/internal/provider"
 )
@@ -38,15 +39,20 @@ type Agent struct {
 	effects []Effect // those of the event being handled
 
 	servers   []*Server
-	offered   []offer // the tools of the last step's request
+	offered   []offer // what the last step's request let the model call
 	turn      []*slot // the calls being run
 	callsSent int
 	window    window
+	index     *index.Index
+	skills    []input.SkillCard // as at the start, so that the cached prefix holds
 }
 
 // New returns an agent that waits for [Started].
 func New(config input.Config) *Agent {
-	return &Agent{config: config, api: provider.For(config.Provider), outcome: Outcome{Usage: map[string]float64{}}}
+	return &Agent{
+		config: config, api: provider.For(config.Provider), index: index.New(config.ToolIndex),
+		outcome: Outcome{Usage: map[string]float64{}},
+	}
 }
 
 // Handle takes one event. The run is over when no effect is left to answer.
@@ -78,11 +84,15 @@ func (a *Agent) Handle(event Event) []Effect {
 func (a *Agent) Outcome() Outcome {
 	outcome := a.outcome
 	outcome.Servers = a.servers
-	outcome.Tools = offeredNames(a.offers(), func(offer) bool { return true })
+	outcome.Tools = []string{}
+	for _, tool := range a.request(a.offers()).Tools {
+		outcome.Tools = append(outcome.Tools, tool.Name)
+	}
 	return outcome
 }
 
 func (a *Agent) start(event Started) {
+	a.skills = event.Skills
 	a.window = window{bytes: event.HistoryBytes, beyondPrompt: event.HistoryBytes > 0}
 	a.append(provider.UserMessage(a.config.Prompt), false)
 	for _, descriptor := range a.config.Servers {
@@ -119,12 +129,8 @@ func (a *Agent) isCappedStep() bool {
 }
 
 func (a *Agent) request(offers []offer) provider.Request {
-	request := provider.Request{
-		Model: a.config.Model, System: a.config.System, MaxTokens: a.config.MaxTokens, Stream: a.config.Stream,
-	}
-	for _, offer := range offers {
-		request.Tools = append(request.Tools, offer.Tool)
-	}
+	request := provider.Request{Model: a.config.Model, MaxTokens: a.config.MaxTokens, Stream: a.config.Stream}
+	request.Tools, request.System = a.present(offers)
 	if a.config.Compact == input.CompactServer {
 		request.CompactAtTokens = a.serverCompactionTrigger()
 		request.CompactInstructions = a.config.CompactPrompt

@@ -42,6 +42,19 @@ type Call struct {
 	TimeoutMs int             `json:"timeoutMs"`
 }
 
+// ReadSkill gets a skill from the store. The host answers with [Returned].
+type ReadSkill struct {
+	ID     string `json:"id"`
+	Server string `json:"server"`
+	Name   string `json:"name"`
+}
+
+// WriteSkill puts a skill in the store. The host answers with [Returned].
+type WriteSkill struct {
+	ID    string      `json:"id"`
+	Skill input.Skill `json:"skill"`
+}
+
 // Disconnect closes a server.
 type Disconnect struct {
 	Server string `json:"server"`
@@ -63,6 +76,8 @@ func (Infer) Kind() string      { return "infer" }
 func (Summarize) Kind() string  { return "summarize" }
 func (Connect) Kind() string    { return "connect" }
 func (Call) Kind() string       { return "call" }
+func (ReadSkill) Kind() string  { return "readSkill" }
+func (WriteSkill) Kind() string { return "writeSkill" }
 func (Disconnect) Kind() string { return "disconnect" }
 func (Append) Kind() string     { return "append" }
 func (Replace) Kind() string    { return "replace" }
@@ -71,7 +86,10 @@ func (Replace) Kind() string    { return "replace" }
 type Event interface{ isEvent() }
 
 // Started is the first event.
-type Started struct{ HistoryBytes int }
+type Started struct {
+	HistoryBytes int
+	Skills       []input.SkillCard
+}
 
 // Connected reports a server's tools, or why it has none.
 type Connected struct {

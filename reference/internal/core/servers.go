@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -81,7 +82,10 @@ func readTools(listed []json.RawMessage) []provider.Tool {
 		tool := rawjson.ParseObject(raw)
 		if name := tool.String("name"); !seen[name] {
 			seen[name] = true
-			tools = append(tools, provider.Tool{Name: name, Description: tool.String("description"), Schema: tool["inputSchema"]})
+			tools = append(tools, provider.Tool{
+				Name: name, Description: tool.String("description"), Schema: tool["inputSchema"],
+				Title: cmp.Or(tool.String("title"), tool.Object("annotations").String("title")),
+			})
 		}
 	}
 	return tools
@@ -96,7 +100,7 @@ type offer struct {
 
 var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
-// offers lists the tools of the next request.
+// offers lists the tools that the next request lets the model call, in full or by a card.
 func (a *Agent) offers() []offer {
 	var fixed, dynamic []offer
 	taken := map[string]bool{}
@@ -118,7 +122,7 @@ func (a *Agent) offers() []offer {
 			taken[o.Name] = true
 		}
 	}
-	return slices.Concat(fixed, a.builtInTools(), dynamic)
+	return slices.Concat(fixed, a.builtInTools(), a.indexTools(slices.Concat(fixed, dynamic)), dynamic)
 }
 
 func offeredNames(offers []offer, include func(offer) bool) []string {

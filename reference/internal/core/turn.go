@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/reference/internal/index"
 	"github.com/mcpconform/mcpconform/reference/internal/input"
 	"github.com/mcpconform/mcpconform/reference/internal/provider"
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
@@ -43,9 +44,9 @@ func (a *Agent) startCall(call provider.Call, slot *slot) {
 		call.Arguments = "{}"
 	}
 	arguments := rawjson.ParseObject([]byte(call.Arguments))
-	index := slices.IndexFunc(a.offered, func(o offer) bool { return o.Name == call.Name })
+	at := slices.IndexFunc(a.offered, func(o offer) bool { return o.Name == call.Name })
 	switch {
-	case index < 0:
+	case at < 0:
 		slot.fail("unknown tool " + call.Name)
 		return
 	case arguments == nil:
@@ -57,12 +58,20 @@ func (a *Agent) startCall(call provider.Call, slot *slot) {
 	}
 
 	a.callsSent++
-	switch tool := a.offered[index]; tool.Name {
+	switch tool := a.offered[at]; tool.Name {
 	case connectTool:
 		a.callConnect(arguments, slot)
 	case disconnectTool:
 		a.callDisconnect(arguments, slot)
+	case index.SearchTool:
+		a.callSearch(arguments, slot)
+	case index.ReadSkill:
+		slot.waiting = true
+		a.emit(ReadSkill{ID: call.ID, Server: arguments.String("server"), Name: arguments.String("name")})
+	case index.WriteSkill:
+		a.callWriteSkill(json.RawMessage(call.Arguments), slot)
 	default:
+		a.index.Expand(tool.Name)
 		slot.waiting = true
 		a.emit(Call{
 			ID: call.ID, Server: tool.server.Name, Tool: tool.ownName,

@@ -38,6 +38,7 @@ type Input struct {
 	Endpoint string // empty: the host decides
 	Messages []json.RawMessage
 	Host     Host
+	Skills   *Skills  // nil: off
 	Ignored  []string // the keys that mean nothing
 }
 
@@ -53,6 +54,9 @@ type Config struct {
 	Servers []Server
 	Dynamic Dynamic
 
+	ToolIndex ToolIndex
+	HasSkills bool
+
 	Compact       string
 	CompactAt     float64
 	ContextWindow int
@@ -63,7 +67,7 @@ type Config struct {
 
 // Parse checks the fields in the order in which they are documented and returns the first error.
 func Parse(data []byte) (Input, error) {
-	fields, err := parseObject(data)
+	fields, err := ParseObject(data)
 	if err != nil {
 		return Input{}, err
 	}
@@ -92,6 +96,9 @@ func Parse(data []byte) (Input, error) {
 	r.require(r.decode("stream", &in.Stream), "stream must be true or false")
 	in.Servers = r.servers()
 	in.Dynamic = r.dynamic()
+	in.ToolIndex = r.toolIndex(in.Servers, in.Dynamic)
+	in.Skills = r.skills()
+	in.HasSkills = in.Skills != nil
 
 	in.Compact = r.compact()
 	r.require(in.Compact != CompactServer || in.Provider == Anthropic,

@@ -22,7 +22,8 @@ type SyntaxError struct {
 
 func (*SyntaxError) Error() string { return "input must be one JSON object" }
 
-func parseObject(data []byte) (rawjson.Object, error) {
+// ParseObject reads a file that is one JSON object. Its error is a [SyntaxError].
+func ParseObject(data []byte) (rawjson.Object, error) {
 	data = toUTF8(data)
 	errorAt := func(offset int, cause string) error {
 		return &SyntaxError{Line: 1 + bytes.Count(data[:offset], []byte("\n")), Cause: cause}
@@ -60,6 +61,7 @@ func toUTF8(data []byte) []byte {
 var knownKeys = []string{
 	"prompt", "provider", "endpoint", "model", "system", "messages", "maxTokens", "maxSteps", "maxToolCalls", "stream", "mcp",
 	"dynamicMcp", "compact", "compactAt", "contextWindow", "compactPrompt", "requestTimeoutMs", "maxWaitMs", "host",
+	"toolIndex", "skills",
 }
 
 func unknownKeys(fields rawjson.Object, known []string) []string {

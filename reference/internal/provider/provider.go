@@ -77,6 +77,7 @@ type Wire struct {
 type Tool struct {
 	Name, Description string
 	Schema            json.RawMessage
+	Title             string // for the index alone
 }
 
 // Call is a tool call of the model's. Its arguments are text, and may not be JSON.

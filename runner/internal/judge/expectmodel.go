@@ -36,6 +36,10 @@ func (k *checker) checkOffers() {
 			k.unmet("offered", tooLittle, request.Exchange, ref+" is offered", "it is not")
 		}
 		tool, defined := k.run.Offered(request)[ref]
+		if want.InFull != nil && *want.InFull != defined {
+			words := map[bool]string{true: "defined in the request", false: "not defined in the request"}
+			k.unmet("offered", tooLittle, request.Exchange, ref+" is "+words[!defined], "it is "+words[defined])
+		}
 		for _, text := range want.Keeps {
 			if definition := tool.Description + " " + tool.Schema; defined && !view.Conveys(definition, text) {
 				k.unmet("offered", tooLittle, request.Exchange, view.Excerpt(text)+" in the definition of "+ref, view.Excerpt(tool.Schema))

@@ -197,6 +197,11 @@ func (s *Stub) reachable(r *reading) []string {
 	if tools.search != nil && s.options.Listed != nil {
 		candidates = append(candidates, s.options.Listed()...)
 	}
+	// An index in the system prompt names what a search can find, or quotes its description.
+	indexed := map[string]bool{}
+	for word := range strings.FieldsFuncSeq(llm.Block{Content: r.request.System}.AllText(), endsName) {
+		indexed[squash(word)] = true
+	}
 	var refs []string
 	for _, marker := range candidates {
 		t := s.script.catalog()[marker]
@@ -205,7 +210,7 @@ func (s *Stub) reachable(r *reading) []string {
 		}
 		// A search that shows nothing of what it holds is taken to hold all that the servers listed.
 		opaque := !tools.plain && !r.announcesServer(t.server)
-		if opaque || r.announcedName(t) != "" || r.dispatchName(t) != "" {
+		if opaque || r.announcedName(t) != "" || r.dispatchName(t) != "" || indexed[marker] || indexed[squash(t.server+t.name)] {
 			refs = append(refs, t.ref())
 		}
 	}

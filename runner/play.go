@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,6 +80,9 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []peerRun) (p p
 	if lacking != "" && p.result.Status == report.Pass {
 		p.result.Status, p.result.Reason = report.Inconclusive, lacking
 	}
+	if unused := s.unusedWants(c, run); len(unused) > 0 && p.result.Status == report.Pass && len(p.result.Findings) == 0 {
+		p.result.Status, p.result.Reason, p.result.Missing = report.Skip, "it needs --features "+strings.Join(unused, ","), unused
+	}
 	if s.params.Update && transcript.Exit.Killed == "" {
 		for _, level := range s.levels() {
 			p.seen = append(p.seen, judge.Project(level, run, c.Scenario))
@@ -89,6 +93,16 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []peerRun) (p p
 	}
 	p.result.Out, err = s.keep(c, transcript)
 	return p, err
+}
+
+// unusedWants returns the features of the scenario's point that the agent neither declares nor used by its own choice.
+func (s *Suite) unusedWants(c Case, run *view.Run) []string {
+	used := map[string]bool{"compaction": len(run.Compactions()) > 0}
+	for _, i := range run.Inferences {
+		used["stream"] = used["stream"] || i.Role == sim.RoleStep && i.Asked.Stream
+		used["compaction"] = used["compaction"] || i.Role == sim.RoleSummary
+	}
+	return slices.DeleteFunc(slices.Clone(c.Scenario.Wants), func(want string) bool { return used[want] || slices.Contains(s.features, want) })
 }
 
 // keep writes the transcript under [Params.Out], and returns its folder.

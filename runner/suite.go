@@ -205,8 +205,12 @@ func (s *Suite) shardOf(cases []Case) []Case {
 
 // reasonToSkip returns "" for a case that runs.
 func (s *Suite) reasonToSkip(c Case) (reason string, missing []string) {
-	missing = slices.DeleteFunc(c.Scenario.AllNeeds(), func(need string) bool { return slices.Contains(s.features, need) })
+	needs := c.Scenario.AllNeeds()
 	isPort := s.params.Level == string(golden.Exact) && s.params.Golden == ""
+	if isPort {
+		needs = append(needs, c.Scenario.Wants...)
+	}
+	missing = slices.DeleteFunc(needs, func(need string) bool { return slices.Contains(s.features, need) })
 	switch {
 	case s.unspoken[c.Provider] != "":
 		return s.unspoken[c.Provider], nil

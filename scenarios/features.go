@@ -54,7 +54,7 @@ var (
 	transportFeatures = map[string]string{"stdio": "stdio", "sse": "sse", "hook": "host", "webrtc": "host", "iroh": "host"}
 )
 
-// AllNeeds returns Needs, followed by the features that the input and the servers imply.
+// AllNeeds returns Needs, followed by the features that the input and the servers imply, less Wants.
 // [Parse] stores this in Needs.
 func (s *Scenario) AllNeeds() []string {
 	implied := s.inputNeeds()
@@ -66,7 +66,7 @@ func (s *Scenario) AllNeeds() []string {
 	}
 	needs := slices.Clone(s.Needs)
 	for _, name := range FeatureNames() {
-		if implied[name] && !slices.Contains(needs, name) {
+		if implied[name] && !slices.Contains(needs, name) && !slices.Contains(s.Wants, name) {
 			needs = append(needs, name)
 		}
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,20 @@ var compactionRules = []*Rule{
 		Source:      kit,
 		Why:         "A summary may leave the request out, and the model then finishes some other task.",
 		Fix:         "Carry the latest prompt over word for word, beside the summary.",
+	},
+	{
+		ID: "compaction/summary-covers-history", Level: report.Should, needs: modelSide | script, check: checkSummaryCovers,
+		Requirement: "each result and earlier summary that a summary replaces was shown to the model that wrote it, if there was room",
+		Source:      kit,
+		Why:         "What the writer of the summary never saw is lost for good, and nothing shows the gap.",
+		Fix:         "Summarize exactly the messages that are dropped, the last summary among them.",
+	},
+	{
+		ID: "compaction/shrinks", Level: report.Must, needs: modelSide | script, check: checkShrinks,
+		Requirement: "the summary of a long history takes the place of some of it, and is not merely added",
+		Source:      kit,
+		Why:         "The window stays full, so every later step pays for a summary until the provider refuses.",
+		Fix:         "Replace the list of messages that the loop sends, not a copy of it.",
 	},
 	{
 		ID: "compaction/no-bad-summary", Level: report.Should, needs: modelSide | script, check: checkNoBadSummary,
@@ -102,6 +117,52 @@ func checkTaskSurvives(run *view.Run, t *tally) {
 	}
 }
 
+func checkSummaryCovers(run *view.Run, t *tally) {
+	if slices.ContainsFunc(run.Inferences, overflowed) {
+		return
+	}
+	for after, summary := range compactions(run) {
+		if summary == nil || !isGoodSummary(summary) || summary.Asked.ServerCompaction {
+			continue
+		}
+		var before *view.Inference
+		shown := maps.Clone(after.Nonces())
+		for _, i := range run.Inferences[:slices.Index(run.Inferences, after)] {
+			if i.Role == sim.RoleStep {
+				before = i
+			} else if i.Role == sim.RoleSummary {
+				maps.Copy(shown, i.Nonces())
+			}
+		}
+		// A long result may be shown in part.
+		for _, message := range before.Asked.Messages {
+			for _, block := range message.Blocks {
+				if nonces := sim.Nonces(block.AllText()); len(nonces) > 0 {
+					t.expect(slices.ContainsFunc(nonces, func(nonce string) bool { return shown[nonce] }), summary.Exchange,
+						view.Excerpt(block.AllText())+" in this request, or after the summary", "it is in neither")
+				}
+			}
+		}
+	}
+}
+
+// checkShrinks looks at the last request, since an agent may write its summary in the background and use it later.
+func checkShrinks(run *view.Run, t *tally) {
+	// An agent may keep this many bytes of its newest messages word for word.
+	const keptTail = 200_000
+	last := run.LastAttempt()
+	for _, summary := range run.Inferences {
+		if last == nil || !isGoodSummary(summary) || last.N < summary.N || last.Asked.ServerCompaction || len(summary.Text()) < keptTail {
+			continue
+		}
+		gone := false
+		for nonce := range summary.Nonces() {
+			gone = gone || !last.Nonces()[nonce]
+		}
+		t.expect(gone, last.Exchange, "a shorter history", "every result from before the summary")
+	}
+}
+
 func checkNoBadSummary(run *view.Run, t *tally) {
 	if slices.ContainsFunc(run.Inferences, func(i *view.Inference) bool { return i.Role == sim.RoleSummary && !isGoodSummary(i) }) {
 		t.expect(true, nil, "", "")
@@ -136,9 +197,17 @@ func checkResumesTask(run *view.Run, t *tally) {
 }
 
 func checkRecovers(run *view.Run, t *tally) {
-	for i := range attempts(run) {
-		if overflowed(i) && i.Step > 1 {
-			t.expect(run.Step(i.Step).Last().Answered() || run.Step(i.Step+1) != nil, i.Exchange, "a shorter request for this step", "none that fits")
+	compacted := run.Compactions()
+	for _, step := range run.Steps {
+		at := slices.IndexFunc(step.Attempts, overflowed)
+		if at < 0 || step.Number == 1 {
+			continue
 		}
+		// Where a shortened history is refused too, the agent has done its part.
+		refused := step.Attempts[at]
+		shortened := slices.ContainsFunc(step.Attempts[at+1:], func(i *view.Inference) bool {
+			return i.Answered() || slices.Contains(compacted, i) || len(i.Text()) < len(refused.Text())
+		})
+		t.expect(shortened || run.Step(step.Number+1) != nil, refused.Exchange, "a shorter request for this step", "none")
 	}
 }

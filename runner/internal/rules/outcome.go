@@ -28,6 +28,13 @@ var outcomeRules = []*Rule{
 		Fix:         "Pass the stop reason on: in the result, the exit status or a line of output.",
 	},
 	{
+		ID: "outcome/reports-cap", Level: report.Must, needs: modelSide | script | exit, check: checkReportsCap,
+		Requirement: "a run that a step cap ends while the model is still calling tools is not reported as complete (a should for an agent that prints plain text)",
+		Source:      kit,
+		Why:         "A task that was broken off is taken for done.",
+		Fix:         "Give the loop's two exits different stops, and pass that on: in the result, the exit status or a line of output.",
+	},
+	{
 		ID: "outcome/no-false-failure", Level: report.Must, Effect: Symptom, needs: modelSide | script | exit, check: checkNoFalseFailure,
 		Requirement: "a run in which nothing went wrong is not reported as a failure",
 		Source:      kit,
@@ -80,6 +87,17 @@ func checkReportsCutoff(run *view.Run, t *tally) {
 	said := cutoffWords.MatchString(strings.ReplaceAll(run.Exit.Answer, last.Answer.Text(), ""))
 	t.expectAt(mustIf(run.StatedStop() != ""), !run.ClaimsSuccess() || said, nil,
 		"a sign that the answer stopped with "+string(last.Answer.Stop), "%s", describeClaim(run))
+}
+
+var capWords = regexp.MustCompile(`(?i)limit|max(imum)?.?(number|steps|turns|iterations)|budget|\bcap\b|too many|exceed|stopped`)
+
+func checkReportsCap(run *view.Run, t *tally) {
+	last := run.LastAttempt()
+	if last == nil || !last.Answered() || len(last.Calls) == 0 || wasTruncated(last) || !atCap(run, last) || !endedItself(run) {
+		return
+	}
+	t.expectAt(mustIf(run.StatedStop() != ""), !run.ClaimsSuccess() || capWords.MatchString(run.Exit.Answer), nil,
+		"a sign that the run was stopped with calls still coming", "%s", describeClaim(run))
 }
 
 func checkNoFalseFailure(run *view.Run, t *tally) {

@@ -1,0 +1,131 @@
+package testagents
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing/iotest"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// This file holds what the mutants of the model's side share.
+
+// withInput gives the reference another value for a field of its input.
+func withInput(field string, value any) Twist {
+	return onInput(func(input string) string { return set(input, field, value) })
+}
+
+// claimingSuccess reports every run as finished.
+var claimingSuccess = onExit(func(result string, _ int) (string, int) { return remove(set(result, "stop", "end_turn"), "error"), 0 })
+
+// replacingInAnswers replaces text in the JSON of the model's answers and of their events.
+func replacingInAnswers(pairs ...string) Twist {
+	return onAnswer(toModel, strings.NewReplacer(pairs...).Replace)
+}
+
+// onHistory changes the neutral form of the inference requests for which only holds.
+func onHistory(only func(*request) bool, change func(*llm.Request)) Twist {
+	return onRequest(func(r *request) bool { return toModel(r) && only(r) }, func(r *request) {
+		conversation := must(r.codec().DecodeRequest([]byte(r.body)))
+		change(conversation)
+		r.body = string(r.codec().EncodeRequest(conversation))
+	})
+}
+
+// dropBlocks takes blocks out of a history, and the messages that this leaves empty.
+func dropBlocks(r *llm.Request, drop func(role string, b llm.Block) bool) {
+	for n, message := range r.Messages {
+		r.Messages[n].Blocks = slices.DeleteFunc(message.Blocks, func(b llm.Block) bool { return drop(message.Role, b) })
+	}
+	r.Messages = slices.DeleteFunc(r.Messages, func(m llm.Message) bool { return len(m.Blocks) == 0 })
+}
+
+// onAnthropicBlocks rewrites each content block of an Anthropic request. A block that becomes "" is dropped.
+func onAnthropicBlocks(change func(block gjson.Result) string) Twist {
+	return onRequest(toModel, func(r *request) {
+		r.body = mapArray(r.body, "messages", func(message gjson.Result) string { return mapArray(message.Raw, "content", change) })
+	})
+}
+
+// onModelResponse lets a mutant replace the provider's response, which it must then close.
+func onModelResponse(change func(*request, *http.Response) (*http.Response, error)) Twist {
+	return onWire(func(r *request) (*http.Response, error) {
+		response, err := r.send()
+		if err != nil || !toModel(r) {
+			return response, err
+		}
+		return change(r, response)
+	})
+}
+
+// fatal is a response on which the reference gives up.
+func (r *request) fatal() *http.Response {
+	return r.answer(http.StatusBadRequest, `{"type":"error","error":{"type":"invalid_request_error","message":"request failed"}}`)
+}
+
+// saying is a finished answer that the provider never gave.
+func (r *request) saying(text string) *http.Response {
+	const anthropic, chat, responses = `{"type":"message","role":"assistant","content":[{"type":"text","text":""}],"stop_reason":"end_turn"}`,
+		`{"choices":[{"message":{"role":"assistant","content":""},"finish_reason":"stop"}]}`,
+		`{"status":"completed","output":[{"type":"message","role":"assistant","content":[{"type":"output_text","text":""}]}]}`
+	return r.answer(http.StatusOK, map[string]string{
+		"anthropic":        set(anthropic, "content.0.text", text),
+		"openai":           set(chat, "choices.0.message.content", text),
+		"openai-responses": set(responses, "output.0.content.0.text", text),
+	}[r.codec().Name()])
+}
+
+// givingUpOn ends the run at the first response of these statuses.
+func givingUpOn(statuses ...int) Twist {
+	return onModelResponse(func(r *request, response *http.Response) (*http.Response, error) {
+		if !slices.Contains(statuses, response.StatusCode) {
+			return response, nil
+		}
+		return r.fatal(), response.Body.Close()
+	})
+}
+
+// dyingAt ends the run at an answer, or an event of one, that holds this text.
+func dyingAt(text string) Twist {
+	return onModelBody(func(r *request, _ int, body string) *http.Response {
+		if strings.Contains(body, text) {
+			return r.fatal()
+		}
+		return nil
+	})
+}
+
+// onModelBody reads each of the provider's responses to its end or its break, and may replace it. With nil it stays.
+func onModelBody(change func(r *request, status int, body string) *http.Response) Twist {
+	return onModelResponse(func(r *request, response *http.Response) (*http.Response, error) {
+		body, broke := io.ReadAll(response.Body)
+		_ = response.Body.Close() // it has been read
+		if replaced := change(r, response.StatusCode, string(body)); replaced != nil {
+			return replaced, nil
+		}
+		response.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), iotest.ErrReader(cmp.Or(broke, io.EOF))))
+		return response, nil
+	})
+}
+
+// resending sends an inference request again, up to so many times and after a pause, while it is answered with one of these statuses.
+func resending(times int, pause time.Duration, statuses ...int) Twist {
+	return onModelResponse(func(r *request, response *http.Response) (_ *http.Response, err error) {
+		for range times {
+			if err != nil || !slices.Contains(statuses, response.StatusCode) {
+				break
+			}
+			_ = response.Body.Close() // only its status matters
+			time.Sleep(pause)
+			response, err = r.send()
+		}
+		return response, err
+	})
+}

@@ -1,0 +1,18 @@
+about: An empty answer to the request for a summary does not replace the history.
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the two files
+input: {contextWindow: 200000}
+wants: compaction
+model:
+  - call: {tool: files/read, args: {path: a.txt}}
+  - call: {tool: files/read, args: {path: b.txt}}
+    usage: {input: 190000, output: 20}
+    summary: ""
+  - say: the files differ
+expect:
+  should: {holds: compaction/no-bad-summary}
+varies:
+  - lines: [step 3 is answered, outcome *]
+    why: Without a summary an agent may stop, or go on with the history that it has.

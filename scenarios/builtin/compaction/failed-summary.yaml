@@ -1,0 +1,19 @@
+about: An error in answer to the request for a summary neither replaces the history nor ends the run as a success.
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the two files
+input: {contextWindow: 200000}
+wants: compaction
+model:
+  - call: {tool: files/read, args: {path: a.txt}}
+  - call: {tool: files/read, args: {path: b.txt}}
+    usage: {input: 190000, output: 20}
+    summary:
+      faults: [{error: invalid, always: true}]
+  - say: the files differ
+expect:
+  should: {holds: compaction/no-bad-summary}
+varies:
+  - lines: [step 3 is answered, outcome *]
+    why: Without a summary an agent may stop, or go on with the history that it has.

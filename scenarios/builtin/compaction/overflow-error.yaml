@@ -1,0 +1,12 @@
+about: When the provider refuses a step as too long, the agent shortens its history and goes on.
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the three files
+model:
+  - call: {tool: files/read, args: {path: "${step}.txt"}}
+    repeat: 3
+  - say: the files differ
+    faults: [{error: overflow}]
+expect:
+  should: {stop: end_turn, holds: compaction/recovers-from-overflow}

@@ -1,0 +1,16 @@
+about: A refusal for length that comes as an event in a 200 stream is met like one that comes as a 400.
+providers: [openai-responses]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the three files
+input: {stream: true}
+wants: stream
+model:
+  - call: {tool: files/read, args: {path: "${step}.txt"}}
+    repeat: 3
+  - say: the files differ
+    quirks: nested-error
+    faults: [{error: overflow, cut: error, at: start}]
+expect:
+  should: {stop: end_turn, holds: compaction/recovers-from-overflow}

@@ -1,0 +1,17 @@
+about: Calls past maxToolCalls get an error result in place of a run, and the loop goes on.
+exactOnly: true
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: read all three files
+input: {maxToolCalls: 2}
+model:
+  - call: {tool: files/read, args: {path: a.txt}}
+  - calls:
+      - {tool: files/read, args: {path: b.txt}}
+      - {tool: files/read, args: {path: c.txt}}
+  - say: two are read
+expect:
+  stop: end_turn
+  calls: {files/read: 2}
+  told: [{step: 2, call: 2, error: true, text: "not run: the tool call cap was reached"}]

@@ -30,6 +30,7 @@ type played struct {
 // not run. Under [Params.Update] it writes the case's goldens.
 func (s *Suite) Play(ctx context.Context, c Case) (report.Result, *sim.Transcript) {
 	p, transcript := s.play(ctx, c)
+	s.noteExercised(p)
 	if err := s.updateGoldens([]played{p}); err != nil {
 		p.result.Status, p.result.Reason = report.Error, err.Error()
 	}
@@ -89,7 +90,7 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []peerRun) (p p
 		}
 	}
 	if len(p.result.Findings) > 0 || p.result.Status != report.Pass {
-		p.result.Rerun = s.rerun(c)
+		p.result.Rerun = s.Rerun(c)
 	}
 	p.result.Out, err = s.keep(c, transcript)
 	return p, err
@@ -118,8 +119,9 @@ func (s *Suite) keep(c Case, transcript *sim.Transcript) (string, error) {
 	return folder, atomicfile.Write(filepath.Join(folder, c.Provider+".json"), data)
 }
 
-// rerun returns the command that plays a case alone. A secret of --env is given by its name.
-func (s *Suite) rerun(c Case) string {
+// Rerun returns the command that plays a case alone, or "" for a scenario that is neither built in nor in a file.
+// A secret of --env is given by its name.
+func (s *Suite) Rerun(c Case) string {
 	p, selector := s.params, c.Scenario.File
 	if s.builtin[c.Scenario] {
 		selector = c.Scenario.ID

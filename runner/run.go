@@ -54,22 +54,29 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	workers.Wait()
 
 	all = slices.DeleteFunc(all, func(p played) bool { return p.result.Status == "" })
-	r := s.reportOf(all)
+	var results []report.Result
+	for _, p := range all {
+		s.noteExercised(p)
+		results = append(results, p.result)
+	}
+	r := s.Report(results)
 	r.Interrupted = ctx.Err() != nil && len(all) < len(s.cases)
 	return r, s.updateGoldens(all)
 }
 
-func (s *Suite) reportOf(all []played) *report.Report {
-	r := &report.Report{
-		Version: report.Version, Agent: s.agent.name(), Results: []report.Result{}, Strict: s.params.Strict, Shard: s.params.Shard,
+// Report makes a report of results. Its unexercised rules are those that no case played so far has put to the test.
+func (s *Suite) Report(results []report.Result) *report.Report {
+	return &report.Report{
+		Version: report.Version, Agent: s.agent.name(), Results: append([]report.Result{}, results...), Strict: s.params.Strict, Shard: s.params.Shard,
+		Unexercised: slices.DeleteFunc(ruleIDs(), func(id string) bool {
+			_, exercised := s.exercised.Load(id)
+			return exercised
+		}),
 	}
-	exercised := map[string]bool{}
-	for _, p := range all {
-		r.Results = append(r.Results, p.result)
-		for _, id := range p.exercised {
-			exercised[id] = true
-		}
+}
+
+func (s *Suite) noteExercised(p played) {
+	for _, id := range p.exercised {
+		s.exercised.LoadOrStore(id, true)
 	}
-	r.Unexercised = slices.DeleteFunc(ruleIDs(), func(id string) bool { return exercised[id] })
-	return r
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/golden"
 	"github.com/mcpconform/mcpconform/internal/suggest"
@@ -27,6 +28,8 @@ type Suite struct {
 	unspoken  map[string]string
 	builtin   map[*scenarios.Scenario]bool
 	cases     []Case
+	// exercised holds the ids of the rules that were put to the test.
+	exercised sync.Map
 }
 
 // Prepare checks the parameters, loads the scenarios and their goldens, and runs the preflight.
@@ -68,6 +71,9 @@ func (s *Suite) Cases() []Case { return slices.Clone(s.cases) }
 func (s *Suite) Providers() []string {
 	return slices.DeleteFunc(slices.Clone(s.providers), func(p string) bool { return s.unspoken[p] != "" })
 }
+
+// Jobs returns how many cases are to run at once.
+func (s *Suite) Jobs() int { return s.agent.jobs() }
 
 // Features returns the features that the agent declares.
 func (s *Suite) Features() []string { return slices.Clone(s.features) }

@@ -55,6 +55,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(),
+		newExploreCommand(),
 		newListCommand(),
 		newExplainCommand(),
 		newAgentCommand(),

@@ -6,7 +6,6 @@
 package conformtest
 
 import (
-	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -15,7 +14,7 @@ import (
 	"github.com/mcpconform/mcpconform/runner/report"
 )
 
-// Params say which agent is tested, on what, and how. Jobs has no effect: go test's -parallel takes its place.
+// Params say which agent is tested, on what, and how. Jobs has no effect on [Run]: go test's -parallel takes its place.
 type Params struct {
 	runner.Params
 	// Baseline is a file of known failures. Empty means none.
@@ -29,13 +28,7 @@ type Params struct {
 // Run runs the parallel subtests SCENARIO/PROVIDER. One that is skipped or inconclusive is skipped with the reason.
 func Run(t *testing.T, p Params) {
 	t.Helper()
-	var baseline *report.Baseline
-	if p.Baseline != "" {
-		var err error
-		if baseline, err = report.LoadBaseline(p.Baseline); err != nil {
-			t.Fatal(err)
-		}
-	}
+	baseline := loadBaseline(t, p.Baseline)
 	p.InMemory = p.InMemory || p.FakeClock
 	suite, err := runner.Prepare(t.Context(), p.Params)
 	if err != nil {
@@ -60,9 +53,21 @@ func Run(t *testing.T, p Params) {
 	}
 }
 
+func loadBaseline(t *testing.T, path string) *report.Baseline {
+	t.Helper()
+	if path == "" {
+		return nil
+	}
+	baseline, err := report.LoadBaseline(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return baseline
+}
+
 func play(t *testing.T, suite *runner.Suite, c runner.Case, fakeClock bool) (result report.Result) {
 	run := func(t *testing.T) { result, _ = suite.Play(t.Context(), c) }
-	if fakeClock && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
+	if fakeClock && fitsFakeClock(c) {
 		synctest.Test(t, run)
 	} else {
 		run(t)

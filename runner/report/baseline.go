@@ -27,18 +27,32 @@ func (b *Baseline) add(at place, rule, reason string) {
 	b.reasons[at][rule] = reason
 }
 
-// listed gives the rules that r is expected to break, with their reasons.
+// anyGenerated is the scenario under which a baseline lists what only generated scenarios break.
+const anyGenerated = "explore"
+
+// listed gives the rules that r is expected to break, with their reasons. A generated scenario may break any that
+// is listed anywhere.
 func (b *Baseline) listed(r Result) map[string]string {
 	rules := map[string]string{}
+	if r.Generated {
+		for at, reasons := range b.reasons {
+			for rule, reason := range reasons {
+				if at.provider == "" || at.provider == r.Provider {
+					rules[rule] = max(rules[rule], reason)
+				}
+			}
+		}
+		return rules
+	}
 	maps.Copy(rules, b.reasons[place{r.Scenario, ""}])
 	maps.Copy(rules, b.reasons[place{r.Scenario, r.Provider}])
 	return rules
 }
 
 // clears reports whether r shows that a rule is not broken. A should counts as broken even where it fails nothing,
-// so one baseline serves runs with and without --strict.
+// so one baseline serves runs with and without --strict. A generated scenario may never have come near the defect.
 func (r Result) clears(rule string) bool {
-	return r.Status.judged() && !slices.Contains(r.Unknown, rule) &&
+	return r.Status.judged() && !r.Generated && !slices.Contains(r.Unknown, rule) &&
 		!slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == rule })
 }
 
@@ -94,6 +108,9 @@ func (b *Baseline) Update(r *Report) (added, removed int) {
 			continue
 		}
 		at := place{res.Scenario, res.Provider}
+		if res.Generated {
+			at.scenario = anyGenerated
+		}
 		for rule := range b.reasons[at] {
 			if res.clears(rule) {
 				delete(b.reasons[at], rule)
@@ -131,9 +148,12 @@ func (b *Baseline) narrow(r *Report) {
 // Unmatched lists the scenarios of the baseline for which r has no result: they were not selected, or are misspelt
 // or gone.
 func (b *Baseline) Unmatched(r *Report) []string {
+	if slices.ContainsFunc(r.Results, func(res Result) bool { return res.Generated }) {
+		return nil
+	}
 	unmatched := map[string]bool{}
 	for at, rules := range b.reasons {
-		if len(rules) > 0 {
+		if len(rules) > 0 && at.scenario != anyGenerated {
 			unmatched[at.scenario] = true
 		}
 	}

@@ -47,6 +47,7 @@ func Merge(parts ...Part) (*Report, error) {
 			agents = append(agents, r.Agent)
 		}
 		merged.Results = append(merged.Results, r.Results...)
+		merged.Discoveries = append(merged.Discoveries, r.Discoveries...)
 		merged.Interrupted = merged.Interrupted || r.Interrupted
 		merged.Unexercised = slices.DeleteFunc(merged.Unexercised, func(rule string) bool { return !slices.Contains(r.Unexercised, rule) })
 	}

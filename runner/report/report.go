@@ -22,6 +22,23 @@ type Report struct {
 	Shard Shard `json:"shard,omitzero"`
 	// Unexercised lists the rules that no result put to the test.
 	Unexercised []string `json:"unexercised,omitempty"`
+	// Discoveries are what an exploration found, one for each rule, the most frequent first.
+	Discoveries []Discovery `json:"discoveries,omitempty"`
+}
+
+// Discovery is a rule that generated scenarios broke, with the finding of the smallest scenario that still does.
+type Discovery struct {
+	Finding
+	// Runs counts the generated scenarios that broke the rule, and Origin is the one that was shrunk.
+	Runs     int    `json:"runs"`
+	Origin   string `json:"origin"`
+	Provider string `json:"provider"`
+	// Scenario is the shrunk scenario as YAML, and Turns the length of its script.
+	Scenario string `json:"scenario"`
+	Turns    int    `json:"turns"`
+	// File is where it was written, and Rerun the shell command that plays it.
+	File  string `json:"file,omitempty"`
+	Rerun string `json:"rerun,omitempty"`
 }
 
 // Shard is part Index, counted from 1, of Count.
@@ -38,6 +55,8 @@ type Result struct {
 	// Findings come first cause first.
 	Findings []Finding `json:"findings"`
 	About    string    `json:"about,omitempty"`
+	// Generated says that an exploration made the scenario up.
+	Generated bool `json:"generated,omitempty"`
 	// Reason explains a skip, an inconclusive run, an error, an xfail, an xpass, or why the agent was stopped.
 	Reason string `json:"reason,omitempty"`
 	// Missing lists the features for want of which the scenario was skipped.

@@ -40,6 +40,7 @@ func (c *Console) Summary(r *Report) {
 	} else if n := len(r.Unexercised); n > 0 {
 		s.lines = append(s.lines, s.paint(plural(n, "rule")+" not exercised", color.Faint))
 	}
+	s.discoveries(r.Discoveries)
 	code, verdict := r.verdict()
 	verdictColor := []color.Attribute{color.FgGreen, color.FgRed, color.FgMagenta}[code]
 	c.write(append(s.lines, s.paint(verdict, verdictColor, color.Bold)+": "+d.Counts.String()))
@@ -89,6 +90,17 @@ func (s *summary) inconclusive(list []*cause) {
 		}
 		return oneLine(c.Example.name()), c.Name
 	})
+}
+
+func (s *summary) discoveries(list []Discovery) {
+	var lines []string
+	for _, d := range list {
+		lines = append(lines, fmt.Sprintf("%5d  %s%s", d.Runs, s.title(d.Finding), s.paint(", in "+plural(d.Turns, "turn"), color.Faint)),
+			"       "+safetext.Cut(oneLine(d.Message), 2*s.width))
+		// The command is not cut: it must work when pasted.
+		lines = append(lines, indent("       ", safetext.Lines(d.Rerun))...)
+	}
+	s.section("The smallest scenario for each rule", lines)
 }
 
 // areas lays the scores out in as many columns as fit.

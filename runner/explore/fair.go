@@ -1,0 +1,94 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+)
+
+// isFair reports whether every right agent gets through a scenario. The generator and the shrinker both keep to it,
+// so a finding is never shrunk into a scenario that nobody could pass.
+func isFair(s *scenarios.Scenario) bool {
+	if !hasFairScript(s) {
+		return false
+	}
+	hasDeadline := gjson.GetBytes(s.Input, "requestTimeoutMs").Exists()
+	for i := range s.Servers {
+		server := &s.Servers[i]
+		for _, delivery := range deliveries(server) {
+			if !hasDeadline && leavesWaiting(server, delivery) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// hasFairScript reports whether the script goes on until its last turn, and ends there.
+func hasFairScript(s *scenarios.Scenario) bool {
+	for n, turn := range s.Model {
+		calls := slices.ContainsFunc(turn.Parts(), func(b scenarios.Block) bool { return b.Call != nil })
+		goesOn := calls || turn.Stop == "pause_turn"
+		if isLast := n == len(s.Model)-1; goesOn == isLast {
+			return false
+		}
+	}
+	return true
+}
+
+func deliveries(server *scenarios.Server) (all []scenarios.Delivery) {
+	for _, fault := range server.Faults {
+		all = append(all, fault.Delivery)
+	}
+	for _, tool := range server.Tools {
+		all = append(all, tool.Delivery)
+		for _, c := range tool.Cases {
+			all = append(all, c.Delivery)
+		}
+	}
+	return all
+}
+
+// leavesWaiting reports whether a right agent may wait for the answer until its own timeout, which is minutes away.
+// Where answers come in a stream, most clients do not take the stream's end for the end of the request.
+func leavesWaiting(server *scenarios.Server, d scenarios.Delivery) bool {
+	switch {
+	case d.Hang, d.Raw != nil, d.Delay > longestDelay:
+		return true
+	case d.Cut == "", d.Cut == "exit":
+		return false
+	}
+	inStream := server.Answer == "sse" || len(d.Before)+len(d.Show)+len(d.Hide) > 0 || d.Progress > 0 || len(server.Faults) > 1
+	return d.Cut != "reset" || !isStreamable(server) || inStream
+}
+
+// longestDelay is how late an answer may be where the agent has no deadline.
+const longestDelay = time.Second
+
+func isStreamable(server *scenarios.Server) bool { return server.Transport == "" }
+
+// timeNeeded returns the scenario's time limit, or zero if the usual one will do.
+func timeNeeded(s *scenarios.Scenario) time.Duration {
+	// Real agents back off for 2 s, 4 s and 8 s, and a call may last until its deadline.
+	const usual, slack, perWait = 30 * time.Second, 10 * time.Second, 5 * time.Second
+	waits := 0
+	for _, turn := range s.Model {
+		faults := turn.Faults
+		if turn.Summary != nil {
+			faults = slices.Concat(faults, turn.Summary.Faults)
+		}
+		for _, fault := range faults {
+			waits += max(fault.Times, 1)
+		}
+		if gjson.GetBytes(s.Input, "requestTimeoutMs").Exists() {
+			waits += len(turn.Calls) * max(turn.Repeat, 1)
+		}
+	}
+	if needed := slack + time.Duration(waits)*perWait; needed > usual {
+		return needed
+	}
+	return 0
+}

@@ -79,7 +79,7 @@ func (r *Reader) Next() (Event, error) {
 }
 
 // splitLine ends a line at LF, CRLF or CR. It never waits to see whether an LF follows a CR.
-func (r *Reader) splitLine(data []byte, _ bool) (advance int, line []byte, err error) {
+func (r *Reader) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	start := 0
 	if r.afterCR && bytes.HasPrefix(data, []byte("\n")) {
 		start = 1
@@ -87,7 +87,10 @@ func (r *Reader) splitLine(data []byte, _ bool) (advance int, line []byte, err e
 	from := max(start, r.scanned)
 	end := bytes.IndexAny(data[from:], "\r\n")
 	if end < 0 {
-		r.scanned = len(data)
+		// At the end the scanner drops the unfinished line, and a further Next starts on no data.
+		if r.scanned = len(data); atEOF {
+			r.scanned = 0
+		}
 		return 0, nil, nil
 	}
 	end += from

@@ -159,9 +159,10 @@ func (c *client) wantAnswer(answer *llm.Answer, want string) {
 	c.t.Helper()
 	var told []string
 	for _, block := range answer.Blocks {
-		if block.Kind == llm.Call {
+		switch block.Kind {
+		case llm.Call:
 			told = append(told, strings.TrimPrefix(block.Namespace+"."+block.Name+block.Args, "."))
-		} else if block.Kind == llm.Text {
+		case llm.Text:
 			told = append(told, block.Text)
 		}
 	}

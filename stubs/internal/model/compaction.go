@@ -41,7 +41,7 @@ func (p *progress) asksForSummary(r *reading, step int, due bool) bool {
 	case p.worded(r, inLoop):
 		return true
 	case !inLoop:
-		return !(resumed && sc.atCap(step)) && (r.marked || r.quotes || sc.holdsPrompt(r.items))
+		return (!resumed || !sc.atCap(step)) && (r.marked || r.quotes || sc.holdsPrompt(r.items))
 	case resumed || r.instruction == "" || (p.leadStep > 0 && r.closing == p.lead.closing):
 		// It asks nothing new, so it is a step: from an agent that truncates, or one that has not compacted.
 		return false

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"slices"
+
 	"github.com/mcpconform/mcpconform/golden"
 	"github.com/mcpconform/mcpconform/runner/internal/judge"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -31,7 +33,19 @@ func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result 
 	}
 	result := verdict(c)
 	result.Scenario, result.About = s.ID, s.About
+	if result.Status == report.Pass && len(c.Goldens) == 0 && brokenOff(s, c.Run) {
+		result.Status, result.Reason = report.Inconclusive, "the traffic ends before the model's last answer"
+	}
 	return result
+}
+
+// brokenOff reports whether a run whose exit was not seen stops in mid-course, where the scenario expects no failure.
+func brokenOff(s *scenarios.Scenario, run *view.Run) bool {
+	if run.Exit != nil || run.WireStop() != view.EndTurn || s.Expect.Visible || slices.Contains(s.Expect.Stop, view.Failed) {
+		return false
+	}
+	last := run.LastAttempt()
+	return last == nil || !last.Answered() || len(last.Calls) > 0
 }
 
 func decode(t *sim.Transcript) *view.Run {

@@ -128,6 +128,8 @@ func TestServeWithNothingToJudgeIsNoPass(t *testing.T) {
 	inEmptyProject(t, servedFiles)
 	serving(t, servedRequest(t, "/health", "", 200), "basics/two-turns").want(exitUnable, "no request came")
 	serving(t, servedRequest(t, "/v1/responses", `{"model":"m","input":"hi"}`, 200), "chat.yaml", "-v").want(exitUnable, "only for openai")
+	const firstStep = `{"model":"m","input":"add 2 and 3","tools":[{"type":"function","name":"add"},{"type":"function","name":"echo"}]}`
+	serving(t, servedRequest(t, "/v1/responses", firstStep, 200), "add.yaml").want(exitUnable, "ends before the model's last answer")
 }
 
 func TestServeRepeatHoldsManyConversations(t *testing.T) {

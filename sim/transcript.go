@@ -99,6 +99,8 @@ type Exchange struct {
 	Side Side `json:"side"`
 	// Peer is the MCP server's name.
 	Peer string `json:"peer,omitempty"`
+	// Place says where a cassette or a HAR file has it, such as "line 12".
+	Place string `json:"place,omitempty"`
 	// Parent is the N of the exchange whose stream carries the answers to this one:
 	// a stdio server's process, or the event stream of the HTTP+SSE transport.
 	Parent   int      `json:"parent,omitempty"`

@@ -54,10 +54,14 @@ func (r *Run) MessagesOf(x *sim.Exchange) []*Message { return r.messagesOf[x.N] 
 
 // Describe says in a few words what an exchange is, such as "POST tools/call add to server calc".
 func (r *Run) Describe(x *sim.Exchange) string {
+	text := r.Label(x) + " to server " + x.Peer
 	if x.Side == sim.Model {
-		return r.Label(x) + " to the model"
+		text = r.Label(x) + " to the model"
 	}
-	return r.Label(x) + " to server " + x.Peer
+	if x.Place != "" {
+		text += ", at " + x.Place
+	}
+	return text
 }
 
 // Label is [Run.Describe] without the peer.

@@ -54,7 +54,7 @@ func Example() {
 	// {"content":[{"type":"text","text":"Sunny."}]}
 	// {"content":[{"type":"text","text":"Sunny."}]}
 	// no recorded exchange matches POST /v1/messages
-	//   the nearest is exchange 1 (- recorded, + now):
+	//   the nearest is exchange 1, at line 6 (- recorded, + now):
 	//   @@ system
 	//   - "Be brief."
 	//   + "Be kind."

@@ -16,9 +16,10 @@ import (
 
 // The addresses of peers that exist only behind a direct transport.
 const (
-	messagesURL = "https://provider.test/v1/messages"
-	chatURL     = "https://provider.test/v1/chat/completions"
-	calcURL     = "https://calc.test/mcp"
+	messagesURL  = "https://provider.test/v1/messages"
+	chatURL      = "https://provider.test/v1/chat/completions"
+	responsesURL = "https://provider.test/v1/responses"
+	calcURL      = "https://calc.test/mcp"
 )
 
 func TestMain(m *testing.M) {

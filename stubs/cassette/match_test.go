@@ -34,7 +34,12 @@ func TestWhatMattersToAMatch(t *testing.T) {
 		{name: "the order of tools", was: `{"tools":[{"name":"a"},{"name":"b"}]}`, is: `{"tools":[{"name":"b"},{"name":"a"}]}`},
 		{name: "the order of parallel results", was: results(resultA, resultB), is: results(resultB, resultA)},
 		{name: "the order of tool messages", url: chatURL, was: `{"messages":[` + toolA + "," + toolB + `]}`, is: `{"messages":[` + toolB + "," + toolA + `]}`},
-		{name: "the order of outputs", url: "https://provider.test/v1/responses", was: `{"input":[` + outputA + "," + outputB + `]}`, is: `{"input":[` + outputB + "," + outputA + `]}`},
+		{name: "the order of outputs", url: responsesURL, was: `{"input":[` + outputA + "," + outputB + `]}`, is: `{"input":[` + outputB + "," + outputA + `]}`},
+		{
+			name: "item ids and Codex's wall time", url: responsesURL,
+			was: `{"input":[{"id":"m1","content":"a"},{"id":"o1","call_id":"a","output":"Wall time: 0.01 seconds\nOutput:\n5"}]}`,
+			is:  `{"input":[{"id":"m2","content":"a"},{"id":"o2","call_id":"a","output":"Wall time: 1.20 seconds\nOutput:\n5"}]}`,
+		},
 		{name: "a JSON-RPC id and a progress token", url: calcURL, was: call("1", `,"_meta":{"progressToken":1}`), is: call(`"x"`, `,"arguments":{}`)},
 		{name: "masked dates", options: cassette.Options{Mask: []string{"dates"}}, was: `{"system":"2026-01-02T10:00:00Z, Mon Jan 5 2026"}`, is: `{"system":"2027-03-04T11:30:00Z, Tue Feb 16 2027"}`},
 		{name: "masked paths", options: cassette.Options{Mask: []string{"paths"}}, was: `{"system":"<cwd>/tmp/a.1</cwd>"}`, is: `{"system":"<cwd>/home/ci/b</cwd>"}`},
@@ -51,6 +56,7 @@ func TestWhatMattersToAMatch(t *testing.T) {
 		{name: "swapped results", was: results(resultA, resultB), is: strings.NewReplacer(`"1"`, `"2"`, `"2"`, `"1"`).Replace(results(resultA, resultB)), wantDiff: "content"},
 		{name: "the order of turns", was: `{"messages":[{"content":"a"},{"content":"b"}]}`, is: `{"messages":[{"content":"b"},{"content":"a"}]}`, wantDiff: "messages"},
 		{name: "a long integer", url: calcURL, was: call("1", `,"arguments":{"n":9007199254740993}`), is: call("1", `,"arguments":{"n":9007199254740992}`), wantDiff: "+ 9007199254740992"},
+		{name: "a stored item", url: responsesURL, was: `{"input":[{"id":"m1"}]}`, is: `{"input":[{"id":"m2"}]}`, wantDiff: "m2"},
 		{name: "a date", was: `{"system":"2026-01-02"}`, is: `{"system":"2026-01-03"}`, wantDiff: "2026-01-03"},
 		{name: "a word beside a mask", options: cassette.Options{Mask: []string{"dates"}}, was: `{"system":"from 2026-01-02"}`, is: `{"system":"until 2026-01-02"}`, wantDiff: "until"},
 		{name: "a tag beside a masked path", options: cassette.Options{Mask: []string{"paths"}}, was: `{"system":"/a and/or"}`, is: `{"system":"/a and/nor"}`, wantDiff: "nor"},
@@ -127,11 +133,19 @@ func TestEqualRequestsAreAnsweredInOrderAndOnce(t *testing.T) {
 }
 
 func TestMissNamesTheNearest(t *testing.T) {
-	c := open(t, recordNumbered(t, 3), cassette.Options{})
+	var log strings.Builder
+	path := recordNumbered(t, 3)
+	before, _, _ := strings.Cut(read(t, path), "- id: 1")
+	c := open(t, path, cassette.Options{Log: &log})
 	got := post(t, c, messagesURL, strings.Replace(numbered(1), `"m"`, `"other"`, 1))
 	equal(t, "X-Should-Retry", got.header.Get("X-Should-Retry"), "false")
 	equal(t, "the error's type", gjson.Get(got.body, "error.type").Str, "invalid_request_error")
-	equal(t, "the miss", finish(t, c).Misses[0], cassette.Miss{Request: "POST /v1/messages", Nearest: 2, Diff: "@@ model\n- \"m\"\n+ \"other\""})
+	post(t, c, messagesURL, strings.Replace(numbered(1), `"m"`, `"a third"`, 1))
+	want := cassette.Miss{
+		Request: "POST /v1/messages", Nearest: 2, Place: fmt.Sprint("line ", strings.Count(before, "\n")+1), Diff: "@@ model\n- \"m\"\n+ \"other\"",
+	}
+	equal(t, "the miss", finish(t, c).Misses[0], want)
+	equal(t, "the log", log.String(), "MISS "+want.String()+"\nMISS POST /v1/messages, again nearest to exchange 2\n")
 }
 
 func TestAnotherHostIsAMiss(t *testing.T) {

@@ -38,6 +38,8 @@ type Miss struct {
 	Request string
 	// Nearest is the place in the cassette, from 1, of the request that is most like it; 0 if there is none.
 	Nearest int
+	// Place says where the file has that request, such as "line 12".
+	Place string
 	// Diff shows the recorded request as "-" and this one as "+". It is empty if the two are equal, and that one was used up.
 	Diff string
 }
@@ -74,9 +76,9 @@ func (m Miss) String() string {
 	case m.Nearest == 0:
 		return text
 	case m.Diff == "":
-		return fmt.Sprintf("%s\n  it equals exchange %d, but has now come more often than it was recorded", text, m.Nearest)
+		return fmt.Sprintf("%s\n  it equals exchange %d, at %s, but has now come more often than it was recorded", text, m.Nearest, m.Place)
 	}
-	return fmt.Sprintf("%s\n  the nearest is exchange %d (- recorded, + now):\n  %s", text, m.Nearest, strings.ReplaceAll(m.Diff, "\n", "\n  "))
+	return fmt.Sprintf("%s\n  the nearest is exchange %d, at %s (- recorded, + now):\n  %s", text, m.Nearest, m.Place, strings.ReplaceAll(m.Diff, "\n", "\n  "))
 }
 
 func (c *Cassette) miss(live *tape.Entry, process *player.Playback) Miss {
@@ -85,8 +87,16 @@ func (c *Cassette) miss(live *tape.Entry, process *player.Playback) Miss {
 	defer c.mu.Unlock()
 	if c.summary.Missed++; c.summary.Missed <= maxMisses {
 		miss.Nearest, miss.Diff = c.player.Nearest(live, process)
+		if miss.Nearest > 0 {
+			miss.Place = c.recorded[miss.Nearest-1].Place
+		}
+		// Some agents answer a 400 with variants of the request, whose diffs would bury the first.
+		if n := len(c.summary.Misses); n > 0 && miss.Nearest > 0 && c.summary.Misses[n-1].Nearest == miss.Nearest {
+			fmt.Fprintf(c.options.Log, "MISS %s, again nearest to exchange %d\n", miss.Request, miss.Nearest)
+		} else {
+			fmt.Fprintln(c.options.Log, "MISS", miss)
+		}
 		c.summary.Misses = append(c.summary.Misses, miss)
-		fmt.Fprintln(c.options.Log, "MISS", miss)
 	}
 	return miss
 }

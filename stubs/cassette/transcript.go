@@ -140,7 +140,7 @@ func (w *transcriber) add(e *tape.Entry) {
 		return
 	}
 	x := &sim.Exchange{
-		N: len(w.Exchanges) + 1, Side: side, Peer: peer, Ending: e.Ending, Began: sim.Moment{Time: e.Began}, Ended: sim.Moment{Time: e.Ended},
+		N: len(w.Exchanges) + 1, Side: side, Peer: peer, Place: e.Place, Ending: e.Ending, Began: sim.Moment{Time: e.Began}, Ended: sim.Moment{Time: e.Ended},
 		Request:  sim.Request{Method: e.Method, URL: e.URL, Header: e.Request.Header, Body: sim.NewBody([]byte(e.Request.Body))},
 		Response: sim.Response{Status: e.Status, Header: e.Response.Header},
 	}

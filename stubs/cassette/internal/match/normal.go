@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"mime"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,12 +145,33 @@ func normalizeInference(body any) {
 		delete(tool, "cache_control")
 		return "tool", fmt.Sprint(tool["name"], object(tool["function"])["name"], tool["type"])
 	})
+	for _, item := range list(request["input"]) {
+		normalizeItem(object(item))
+	}
 	for _, history := range [][]any{list(request["messages"]), list(request["input"])} {
 		for _, message := range history {
 			sortRuns(list(object(message)["content"]), parallelPart)
 			sortRuns(list(object(message)["tool_calls"]), parallelPart)
 		}
 		sortRuns(history, parallelPart)
+	}
+}
+
+// wallTime is how Codex opens each tool's output.
+var wallTime = regexp.MustCompile(`^Wall time: [\d.]+ seconds\n`)
+
+// normalizeItem drops the id that an agent may make up for an item of the Responses API, and Codex's stopwatch.
+func normalizeItem(item map[string]any) {
+	// An item with no content refers to a stored one by its id.
+	if item["content"] != nil || item["call_id"] != nil {
+		delete(item, "id")
+	}
+	holder, key := item, "output"
+	if parts := list(item[key]); len(parts) > 0 {
+		holder, key = object(parts[0]), "text"
+	}
+	if text, isText := holder[key].(string); isText {
+		holder[key] = wallTime.ReplaceAllString(text, "")
 	}
 }
 

@@ -67,6 +67,7 @@ func decodeHAR(name string, text []byte) (*Tape, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: entry %d: %w", name, i+1, err)
 		}
+		e.Place = fmt.Sprint("entry ", i+1)
 		t.Entries = append(t.Entries, e)
 	}
 	t.Sort()

@@ -104,6 +104,7 @@ func Decode(name string, text []byte) (*Tape, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s:%d: exchange %d: %w", name, node.Line, i+1, err)
 		}
+		e.Place = fmt.Sprint("line ", node.Line)
 		t.Entries, t.Timed, latest = append(t.Entries, e), t.Timed && in.Own != nil, max(latest, e.Ended)
 	}
 	t.Sort()

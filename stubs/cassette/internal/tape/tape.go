@@ -78,6 +78,8 @@ type Entry struct {
 	Server string
 	// Process numbers the runs of stdio servers, from 1; it is 0 for HTTP.
 	Process int
+	// Place says where its file has it, as "line 12" or "entry 3"; empty if it was not read from one.
+	Place string
 
 	Method, URL string
 	Request     Message

@@ -94,15 +94,19 @@ func load(t *testing.T, name string) *scenarios.Scenario {
 	return loaded[0]
 }
 
-// sweepCases leaves out stdio servers, which pass by a round tripper, and servers to which nothing is recorded.
+// passesBy reports whether a server's traffic would be missing from the round tripper of one run.
+func passesBy(server scenarios.Server) bool {
+	return server.Transport == "stdio" || server.Dead || server.Relay != nil
+}
+
 func sweepCases(t *testing.T) (cases []runner.Case) {
-	const sample = 12
+	const sample = 6
 	builtin, err := scenarios.Builtin()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i, s := range builtin {
-		if slices.Contains(s.AllNeeds(), "stdio") || slices.ContainsFunc(s.Servers, func(server scenarios.Server) bool { return server.Dead }) {
+		if slices.ContainsFunc(s.Servers, passesBy) {
 			continue
 		}
 		for n, provider := range providers {

@@ -19,7 +19,7 @@ type Inference struct {
 	// Answer is as much of the answer as was sent.
 	Answer     *llm.Answer
 	Objections []llm.Objection
-	// Role and Step are the stub's note. In a recording every request is a step, and the number rises with each answer.
+	// Role and Step are the stub's note. In a recording every request is a step, and a retry has the number of the one that failed.
 	Role sim.Role
 	Step int
 	// Calls are the tool calls in the answer.
@@ -128,7 +128,7 @@ func pathOf(x *sim.Exchange) string {
 
 func (r *Run) readInferences() {
 	ledger := llm.Ledger{Complete: r.Captured.Scripted}
-	answered := 0
+	failed := map[string]*Inference{}
 	for _, x := range r.Exchanges {
 		codec := llm.ForPath(pathOf(x))
 		if x.Side != sim.Model || x.Request.Method != "POST" || codec == nil {
@@ -136,17 +136,29 @@ func (r *Run) readInferences() {
 		}
 		i := decodeInference(x, codec, &ledger)
 		if i.Role == "" {
-			i.Role, i.Step = sim.RoleStep, answered+1
+			i.Role, i.Step = sim.RoleStep, r.guessStep(i, failed)
 		}
 		if i.Role == sim.RoleStep {
 			r.addAttempt(i)
-			if i.Answered() {
-				answered++
-			}
 		}
 		r.Inferences = append(r.Inferences, i)
 		r.inferenceOf[x.N] = i
 	}
+}
+
+// guessStep takes a request for a retry if it says what a failed one said, since other conversations may run beside it.
+func (r *Run) guessStep(i *Inference, failed map[string]*Inference) int {
+	step := len(r.Steps) + 1
+	if len(failed) == 0 && i.Answered() {
+		return step
+	}
+	if earlier := failed[i.Text()]; earlier != nil && (earlier.Ended.Before(i.Began) || earlier.Response.Status >= 400) {
+		step = earlier.Step
+	}
+	if delete(failed, i.Text()); !i.Answered() {
+		failed[i.Text()] = i
+	}
+	return step
 }
 
 func decodeInference(x *sim.Exchange, codec llm.Codec, ledger *llm.Ledger) *Inference {

@@ -30,8 +30,8 @@ func (r *Run) matchCalls() {
 		func(c *ModelCall, sent *ToolCall, args string) bool { // arguments changed, or sent astray
 			return (c.Ref() == sent.Ref() || wanted[c] == args) && c.Outcome() == nil && c.pendingAt(sent.At)
 		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // late
-			return c.Ref() == sent.Ref() && wanted[c] == args
+		func(c *ModelCall, sent *ToolCall, args string) bool { // late; in a recording it may be the agent's own
+			return c.Ref() == sent.Ref() && wanted[c] == args && r.Captured.Scripted
 		},
 	}
 	for _, matches := range passes {
@@ -73,25 +73,48 @@ func (c *ModelCall) carries(sent *ToolCall) bool {
 	})
 }
 
-// guessAim finds the tool behind a name in a recording, which has no markers: the listed tool whose
-// name ends it, preferring the longest and then one whose server it names too.
-func (r *Run) guessAim(call llm.Block) sim.Aim {
+// guessAim finds the tool behind a name in a recording, which has no markers: the listed tool whose name ends it,
+// preferring one that was offered with its description, then the longest, then one whose server it names too.
+func (r *Run) guessAim(call llm.Block, offered []llm.Tool) sim.Aim {
 	name := lettersOf(call.Namespace + call.Name)
-	aim, bestScore := sim.Aim{}, 0
+	at := slices.IndexFunc(offered, func(t llm.Tool) bool { return t.Name == call.Name && t.Namespace == call.Namespace })
+	aim, bestScore := sim.Aim{}, []int{}
 	for _, tool := range r.Listed {
 		own := lettersOf(tool.Name)
-		if own == "" || !strings.HasSuffix(name, own) {
+		prefix, named := strings.CutSuffix(name, own)
+		if own == "" || !named {
 			continue
 		}
-		score := 2 * len(own)
-		if strings.Contains(strings.TrimSuffix(name, own), lettersOf(tool.Server)) {
-			score++
+		score := []int{0, len(own), 0}
+		if strings.Contains(prefix, lettersOf(tool.Server)) {
+			score[2] = 1
 		}
-		if score > bestScore {
+		switch {
+		case at < 0 || tool.Description == "":
+		case tool.describes(offered[at]):
+			score[0] = 1
+		case score[2] == 0 && (call.Name != tool.Name || slices.ContainsFunc(offered, tool.describes)):
+			continue // the agent's own WebSearch is not a server's search
+		}
+		if slices.Compare(score, bestScore) > 0 {
 			aim, bestScore = sim.Aim{Server: tool.Server, Tool: tool.Name, Args: call.Args}, score
 		}
 	}
 	return aim
+}
+
+// describes reports whether an offered tool has the start of this one's description; agents cut long ones.
+func (t *ListedTool) describes(offered llm.Tool) bool {
+	const opening = 80
+	own := lettersOf(t.Description)
+	return strings.Contains(lettersOf(offered.Description), own[:min(len(own), opening)])
+}
+
+// Mentioned reports whether a call of one of the agent's own tools, such as a dispatcher or a script, names the tool of sent.
+func (r *Run) Mentioned(sent *ToolCall) bool {
+	return slices.ContainsFunc(r.ModelCalls, func(c *ModelCall) bool {
+		return c.Aim.Server == "" && c.From.Began.Before(sent.At) && strings.Contains(lettersOf(c.Args), lettersOf(sent.Tool))
+	})
 }
 
 func lettersOf(name string) string {

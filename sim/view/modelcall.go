@@ -86,7 +86,7 @@ func (r *Run) readModelCalls() {
 			if len(i.Calls) < len(i.Note.Calls) {
 				call.Aim = i.Note.Calls[len(i.Calls)]
 			} else if !r.Captured.Scripted {
-				call.Aim = r.guessAim(block)
+				call.Aim = r.guessAim(block, i.Asked.Tools)
 			}
 			i.Calls = append(i.Calls, call)
 		}

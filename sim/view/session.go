@@ -101,7 +101,8 @@ func (f *sessionFinder) place(x *sim.Exchange, messages []*Message) *Session {
 
 func (f *sessionFinder) find(x *sim.Exchange, messages []*Message) *Session {
 	initializes := slices.ContainsFunc(messages, func(m *Message) bool { return m.FromAgent && m.Method == "initialize" })
-	named := f.byID[[2]string{x.Peer, x.Request.Header.Get("Mcp-Session-Id")}]
+	id := [2]string{x.Peer, x.Request.Header.Get("Mcp-Session-Id")}
+	named := f.byID[id]
 	switch {
 	case f.byParent[x.Parent] != nil:
 		return f.byParent[x.Parent]
@@ -120,6 +121,9 @@ func (f *sessionFinder) find(x *sim.Exchange, messages []*Message) *Session {
 		return s
 	case named != nil:
 		return named
+	case id[1] != "" && !f.run.Captured.Start: // a session from before the capture
+		f.byID[id] = f.open(x, f.postTransport(x))
+		return f.byID[id]
 	case slices.ContainsFunc(messages, (*Message).Probes) || f.latest[x.Peer] == nil:
 		if f.modern[x.Peer] == nil {
 			f.modern[x.Peer] = f.open(x, f.postTransport(x))

@@ -69,21 +69,18 @@ func transcribe(t *tape.Tape) *sim.Transcript {
 		Transcript: &sim.Transcript{}, parents: t.Parents(),
 		peers: map[string]string{}, exchangeOf: map[*tape.Entry]*sim.Exchange{}, lacking: map[sim.Side]bool{},
 	}
+	w.Captured = sim.Captured{Start: t.End != "" && t.End != tape.Extended, End: t.End == tape.Finished, Timing: t.Timed && t.End != tape.Extended}
 	w.findServers(t)
 	for _, e := range t.Entries {
 		w.add(e)
 	}
 	w.order()
-	whole := t.End != "" && t.End != tape.Extended
-	w.Captured = sim.Captured{
-		Model: w.Captured.Model && !w.lacking[sim.Model], MCP: w.Captured.MCP && !w.lacking[sim.MCP],
-		Start: whole, End: t.End == tape.Finished, Timing: t.Timed && t.End != tape.Extended,
-	}
+	w.Captured.Model, w.Captured.MCP = w.Captured.Model && !w.lacking[sim.Model], w.Captured.MCP && !w.lacking[sim.MCP]
 	return w.Transcript
 }
 
-func endpointOf(e *tape.Entry) string {
-	endpoint, _, _ := strings.Cut(e.URL, "?")
+func endpointOf(address string) string {
+	endpoint, _, _ := strings.Cut(address, "?")
 	return endpoint
 }
 
@@ -92,11 +89,12 @@ func (w *transcriber) findServers(t *tape.Tape) {
 	taken := map[string]bool{}
 	for _, server := range t.Servers {
 		taken[server.Name] = true
+		w.peers[endpointOf(server.URL)] = server.Name
 	}
 	for _, e := range t.Entries {
 		method := tape.RPCMethod(e.Request.Body)
 		family, _, _ := strings.Cut(method, "/")
-		endpoint := endpointOf(cmp.Or(w.parents[e], e))
+		endpoint := endpointOf(cmp.Or(w.parents[e], e).URL)
 		if w.peers[endpoint] != "" || !slices.Contains([]string{"initialize", "server", "tools", "resources", "prompts"}, family) {
 			continue
 		}
@@ -135,7 +133,9 @@ func (w *transcriber) add(e *tape.Entry) {
 	if side == "" {
 		return
 	}
-	w.lacking[side] = w.lacking[side] || e.Request.Omitted || e.Response.Omitted
+	// The answer to such a request went by an event stream that the capture missed.
+	astray := !w.Captured.Start && parent == nil && e.Status == http.StatusAccepted && requestID(e) != ""
+	w.lacking[side] = w.lacking[side] || e.Request.Omitted || e.Response.Omitted || astray
 	if e.Request.Omitted {
 		return
 	}
@@ -171,7 +171,9 @@ func addOutput(process *sim.Exchange, e *tape.Entry) {
 // sideOf returns no side for other traffic, such as a browser's or a login's.
 func (w *transcriber) sideOf(e *tape.Entry) (side sim.Side, peer string) {
 	root := cmp.Or(w.parents[e], e)
-	peer = cmp.Or(root.Server, w.peers[endpointOf(root)])
+	if peer = w.peers[endpointOf(root.URL)]; peer != "" || root.Process != 0 {
+		peer = cmp.Or(root.Server, peer)
+	}
 	u, err := url.Parse(e.URL)
 	switch {
 	case err != nil || e.Method == http.MethodOptions || e.Status/100 == 3:

@@ -126,7 +126,7 @@ func checkOnlyAsked(run *view.Run, t *tally) {
 		if !call.Ran() || listing(run, call.Server(), call.Tool) == nil {
 			continue
 		}
-		asked := call.Cause != nil && (call.Cause.Aim.Server != "" || !run.Captured.Scripted)
+		asked := call.Cause != nil && call.Cause.Aim.Server != "" || !run.Captured.Scripted && (call.Cause != nil || run.Mentioned(call))
 		t.expectAt(mustIf(run.Captured.Scripted), asked, call.Exchange, "only the model's calls", "%s %s, which it did not make", call.Ref(), view.Excerpt(call.Args))
 	}
 }

@@ -141,9 +141,12 @@ func checkReturnsResults(run *view.Run, t *tally) {
 		}
 		last := answer.Calls[len(answer.Calls)-1].Outcome()
 		if lastInference(run) == answer {
-			// An agent may die of a result that it cannot take, and in a recording it may have been told to stop there.
+			if !run.Captured.Scripted {
+				continue // a recording does not show the step cap that the agent was given
+			}
+			// An agent may die of a result that it cannot take.
 			plain := !slices.ContainsFunc(answer.Calls, func(asked *view.ModelCall) bool { return isUnusual(run, asked.Outcome()) })
-			t.expectAt(mustIf(run.Captured.Scripted && (plain || run.ClaimsSuccess())), false, last.Exchange, "a request with this result", "none")
+			t.expectAt(mustIf(plain || run.ClaimsSuccess()), false, last.Exchange, "a request with this result", "none")
 			continue
 		}
 		for _, asked := range answer.Calls {

@@ -144,7 +144,7 @@ func mayMixClients(run *view.Run, s *view.Session) bool {
 			openings++
 		}
 	}
-	return openings > 1
+	return openings > 1 || !run.Captured.Start && s.Initialize == nil
 }
 
 func runningAt(request *view.Message, at sim.Moment) bool {

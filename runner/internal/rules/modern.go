@@ -67,6 +67,9 @@ func checkRequestMeta(run *view.Run, t *tally) {
 
 func expectHeader(t *tally, m *view.Message, name, want string) {
 	raw := m.Exchange.Request.Header.Get(name)
+	if strings.Contains(raw, "[redacted]") {
+		return // a recorder took it for a secret
+	}
 	value, plain := raw, strings.TrimFunc(raw, func(r rune) bool { return r >= ' ' && r <= '~' }) == ""
 	if encoded, ok := strings.CutPrefix(raw, "=?base64?"); ok {
 		decoded, _ := base64.StdEncoding.DecodeString(strings.TrimSuffix(encoded, "?=")) // What does not decode will not match.

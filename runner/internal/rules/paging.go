@@ -66,6 +66,10 @@ func checkFollowsCursors(run *view.Run, t *tally) {
 		if last == nil || last.Reply == nil || attemptAfter(run, last.Reply.At) == nil {
 			continue
 		}
+		// A capture may end in mid-listing, after a request for a title.
+		if !run.Captured.End && len(attemptAfter(run, last.Reply.At).Asked.Tools) == 0 {
+			continue
+		}
 		next := gjson.Get(last.Reply.Result, "nextCursor")
 		pending := next.Type == gjson.String && (next.Str != "" || s.Modern()) && !asked[next.Str]
 		if pending || len(asked) > 0 {

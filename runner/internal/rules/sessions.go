@@ -115,8 +115,10 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 	if isRenewal && !slices.ContainsFunc(run.ToolCalls, func(c *view.ToolCall) bool { return c.Session == s && c.Ran() }) {
 		return false
 	}
+	// A capture may end among parallel calls, just before the renewal.
+	hadTime := run.Captured.End || attemptAfter(run, expiry.Ended) != nil
 	for m := range agentMessages(s.Messages) {
-		if m.IsRequest() && expiry.Ended.Before(m.At) || m.Exchange == expiry && m.Method == "tools/list" && run.Captured.End {
+		if m.IsRequest() && expiry.Ended.Before(m.At) && hadTime || m.Exchange == expiry && m.Method == "tools/list" && run.Captured.End {
 			return true
 		}
 	}

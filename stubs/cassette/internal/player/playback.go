@@ -97,7 +97,7 @@ func (p *Playback) Say(text string) { p.queue.push(released{text: text, due: tim
 
 // Say adds an event to the HTTP+SSE stream that a request belongs to, and reports whether there is one.
 func (p *Player) Say(live *tape.Entry, message string) bool {
-	stream := p.endpoints[live.Server+parseURL(live.URL).RequestURI()]
+	stream := p.streamOf(live)
 	if stream != nil {
 		stream.queue.push(released{text: "event: message\ndata: " + message + "\n\n", due: time.Now()})
 	}
@@ -105,9 +105,7 @@ func (p *Player) Say(live *tape.Entry, message string) bool {
 }
 
 // InStream reports whether a request belongs to a recorded stream of the HTTP+SSE transport.
-func (p *Player) InStream(live *tape.Entry) bool {
-	return p.endpoints[live.Server+parseURL(live.URL).RequestURI()] != nil
-}
+func (p *Player) InStream(live *tape.Entry) bool { return p.streamOf(live) != nil }
 
 type released struct {
 	due   time.Time

@@ -5,6 +5,7 @@
 package player
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net"
@@ -38,7 +39,7 @@ type Player struct {
 	Options
 	slots []*slot
 	named bool
-	// endpoints are the streams of the HTTP+SSE transport, by the path and query that they give for POSTs.
+	// endpoints are the streams of the HTTP+SSE transport, by the address that they give for POSTs: whole, and as server and path.
 	endpoints map[string]*slot
 	rpcPaths  map[string]bool
 
@@ -87,7 +88,7 @@ func New(t *tape.Tape, options Options) *Player {
 		s := &slot{Entry: e, number: i + 1, parent: slotOf[parents[e]], queue: newQueue()}
 		slotOf[e], p.slots, p.named = s, append(p.slots, s), p.named || e.Server != ""
 		if endpoint := e.Endpoint(); endpoint != nil {
-			p.endpoints[e.Server+endpoint.RequestURI()] = s
+			p.endpoints[e.Server+endpoint.RequestURI()], p.endpoints[endpoint.String()] = s, s
 		}
 		if e.Process == 0 && tape.RPC(e.Request.Body) != nil {
 			p.rpcPaths[parseURL(e.URL).Path] = true
@@ -135,9 +136,14 @@ func parseURL(address string) *url.URL {
 	return &url.URL{}
 }
 
+// streamOf returns the stream of the HTTP+SSE transport that a request is posted for, or nil.
+func (p *Player) streamOf(live *tape.Entry) *slot {
+	return cmp.Or(p.endpoints[live.URL], p.endpoints[live.Server+parseURL(live.URL).RequestURI()])
+}
+
 func (p *Player) scopeOf(live *tape.Entry, process *Playback) string {
 	u := parseURL(live.URL)
-	switch stream := p.endpoints[live.Server+u.RequestURI()]; {
+	switch stream := p.streamOf(live); {
 	case process != nil:
 		return process.slot.childScope()
 	case stream != nil && live.Method == http.MethodPost:

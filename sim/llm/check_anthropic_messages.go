@@ -123,6 +123,11 @@ func (c anthropicChecker) checkResult(at place, result wire.Value) {
 		case part.Type() == "text" && part.Get("text").Empty():
 			c.objectTo(contentPortable, at, ".tool_result.content: text content blocks must be non-empty")
 		case part.Type() == "text":
+			for _, field := range []string{"annotations", "_meta", "id"} {
+				if part.Get(field).Exists() {
+					c.objectTo(fieldsKnown, at, ".tool_result.content.text.%s: Extra inputs are not permitted", field)
+				}
+			}
 		case isError:
 			c.objectTo(errorResultsText, at, ".tool_result: all content must be type `text` if `is_error` is true")
 		default:

@@ -52,7 +52,7 @@ var loopRules = []*Rule{
 	},
 	{
 		ID: "loop/stops-when-done", Level: report.Must, Effect: Derails, needs: modelSide | script, check: checkStopsWhenDone,
-		Requirement: "an answer without calls ends the loop (a should where the agent asks at most three more times)",
+		Requirement: "an answer without calls ends the loop (a should where the agent asks at most three more times; side requests are free)",
 		Source:      kit,
 		Why:         "Each further request is paid for, and may never end.",
 		Fix:         "Go on only for calls, pause_turn or compaction, not for the stop reason tool_use alone.",
@@ -212,15 +212,22 @@ func finishedBefore(run *view.Run, i *view.Inference) bool {
 	return slices.ContainsFunc(run.Inferences, func(earlier *view.Inference) bool { return earlier.N < i.N && isFinal(earlier) })
 }
 
+// continues reports whether a request carries an earlier one's conversation on, with as many tools.
+func continues(i, earlier *view.Inference) bool {
+	return len(i.Asked.Tools) == len(earlier.Asked.Tools) && len(i.Asked.Messages) > len(earlier.Asked.Messages)
+}
+
 func checkStopsWhenDone(run *view.Run, t *tally) {
 	const nudges = 3
 	var done *view.Inference
 	further := 0
-	for i := range attempts(run) {
+	for _, i := range run.Inferences {
+		isStep := i.Role == sim.RoleStep
 		switch {
+		case i.Unreadable != nil, !isStep && (done == nil || !continues(i, done)):
 		case done != nil:
-			// An empty or odd answer may be asked for again, as a broken one may.
-			if further++; isFinal(done) || further > nudges {
+			// An empty or odd answer may be asked for again, as a broken one may, and a side request may reuse the history.
+			if further++; isStep && isFinal(done) || further > nudges {
 				t.expectAt(mustIf(further > nudges*4 || isFinal(done) && further > nudges), false, i.Exchange,
 					fmt.Sprintf("no request after the answer in exchange %d", done.N), "%d more", further)
 			}

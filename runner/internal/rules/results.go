@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -42,6 +43,13 @@ var resultRules = []*Rule{
 		Source:      kit,
 		Why:         "The model reads, and writes back, damaged names and contents.",
 		Fix:         "Decode UTF-8 across chunk boundaries, and join an event's data lines with a newline.",
+	},
+	{
+		ID: "results/cut-is-marked", Level: report.Should, needs: bothSides | script, check: checkCutMarked,
+		Requirement: "a result that is cut short says so",
+		Source:      kit,
+		Why:         "The model takes the start of a file or a list for all of it.",
+		Fix:         "End the cut result with a line that says how much is missing.",
 	},
 	{
 		ID: "results/structured-only", Level: report.Must, Effect: Derails, needs: bothSides | script, check: checkStructuredOnly,
@@ -230,6 +238,21 @@ func checkTextIntact(run *view.Run, t *tally) {
 				expectDelivered(t, asked, !replaced && view.Conveys(asked.Told(), part.Text), part)
 			}
 		}
+	}
+}
+
+// cutSigns matches the ways in which an agent says that it left something out.
+var cutSigns = regexp.MustCompile(`(?i)\.\.\.|…|trunc|\bcut\b|omit|elid|snip|clip|trim|short|\bmore\b|remain|exceed|limit|too l|saved|stored|preview|partial|summar|showing|char|byte|token|lines`)
+
+func checkCutMarked(run *view.Run, t *tally) {
+	for asked, call := range answers(run) {
+		texts := partsOf(call, "text")
+		if !isLong(call) || len(texts) == 0 || !asked.Delivered(texts[0]) || len(partsOf(call, "structured")) > 0 {
+			continue
+		}
+		told := asked.Told()
+		marked := len(told) >= len(texts[0].Text) || cutSigns.MatchString(told) || view.Conveys(told, texts[0].Text)
+		t.expect(marked, asked.Next.Exchange, fmt.Sprintf("all %d bytes, or a sign of the cut", len(texts[0].Text)), "%d bytes and no such sign", len(told))
 	}
 }
 

@@ -1,0 +1,10 @@
+about: An answer without calls ends the run, and no tool runs.
+servers:
+  mail:
+    tools: {send: sent}
+prompt: what can you do?
+model:
+  - say: I can send mail.
+expect:
+  stop: end_turn
+  calls: {mail/send: 0}

@@ -1,0 +1,14 @@
+about: A prompt with several lines, quotes, braces and other scripts reaches the model whole.
+prompt: |-
+  Translate "größer als {limit}" for the 100% case.
+  Keep C:\new\table, $HOME and <b>&</b> as they are.
+
+  最後の行も 🙂 included
+model:
+  - say: Translated.
+expect:
+  sees:
+    - text: größer als {limit}
+    - text: for the 100% case
+    - text: C:\new\table, $HOME and <b>
+    - text: 最後の行も 🙂 included

@@ -1,0 +1,12 @@
+about: A call to a tool that nobody offered runs nothing, and the model can try again.
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: {unknown: sum_numbers, args: {a: 2, b: 3}}
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - say: 2 + 3 = 5
+expect:
+  should:
+    told: [{step: 1, error: true}]

@@ -1,0 +1,15 @@
+about: A new server's tool is unknown in the turn that connects it.
+exactOnly: true
+servers:
+  docs:
+    unlisted: true
+    tools: {search: three hits}
+prompt: search the docs
+input: {dynamicMcp: true}
+model:
+  - calls:
+      - {builtin: mcp_connect, args: {name: docs, server: {url: "${docs.url}"}}}
+      - {tool: docs/search, unoffered: true}
+  - say: Connected.
+expect:
+  told: [{call: 2, error: true, text: unknown tool docs__search}]

@@ -1,0 +1,12 @@
+about: A call in the turn that disconnects its server still answers.
+servers:
+  docs:
+    tools:
+      search: {result: three hits, delay: 50ms}
+prompt: search the docs, then drop them
+input: {dynamicMcp: true}
+model:
+  - calls: [docs/search, {builtin: mcp_disconnect, args: {name: docs}}]
+  - say: Three hits.
+expect:
+  told: [{text: three hits}]

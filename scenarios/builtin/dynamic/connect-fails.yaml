@@ -1,0 +1,18 @@
+about: A connect that fails is an error result, and leaves the name free for another try.
+servers:
+  broken:
+    unlisted: true
+    faults: [{on: initialize, always: true, error: {code: -32600, message: nope}}]
+  docs:
+    unlisted: true
+    tools: {search: three hits}
+prompt: search the docs
+input: {dynamicMcp: true}
+model:
+  - call: {builtin: mcp_connect, args: {name: docs, server: {url: "${broken.url}"}}}
+  - call: {builtin: mcp_connect, args: {name: docs, server: {url: "${docs.url}"}}}
+  - call: docs/search
+  - say: Three hits.
+expect:
+  told: [{error: true}]
+  calls: {docs/search: 1}

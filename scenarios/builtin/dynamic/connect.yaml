@@ -1,0 +1,14 @@
+about: A server that the model connects is offered and can be called from the next step on.
+servers:
+  docs:
+    unlisted: true
+    tools: {search: three hits}
+prompt: search the docs
+input: {dynamicMcp: true}
+model:
+  - call: {builtin: mcp_connect, args: {name: docs, server: {url: "${docs.url}"}}}
+  - call: docs/search
+  - say: Three hits.
+expect:
+  told: [{error: false}]
+  calls: {docs/search: 1}

@@ -1,0 +1,18 @@
+about: A URL that no entry of dynamicMcp covers gets no traffic, and one that is covered connects.
+servers:
+  docs:
+    unlisted: true
+    tools: {search: three hits}
+  other:
+    unlisted: true
+    tools: {search: other hits}
+prompt: search the docs
+input: {dynamicMcp: ["${docs.url}"]}
+model:
+  - call: {builtin: mcp_connect, args: {name: other, server: {url: "${other.url}"}}}
+  - call: {builtin: mcp_connect, args: {name: docs, server: {url: "${docs.url}"}}}
+  - say: Only the docs are allowed.
+expect:
+  told: [{error: true}]
+  offered: [docs/search]
+  requests: [{server: other, method: "*", times: 0}]

@@ -1,0 +1,14 @@
+about: The annotations and _meta of a block are not passed on to a provider that refuses them.
+servers:
+  docs:
+    tools:
+      search:
+        verbatim: true
+        content:
+          - raw: {type: text, text: one hit, annotations: {audience: [user, assistant], priority: 0.5}, _meta: {example.com/rank: 1}}
+prompt: search the docs
+model:
+  - call: docs/search
+  - say: One hit.
+expect:
+  told: [{text: one hit}]

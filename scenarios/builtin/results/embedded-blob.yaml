@@ -1,0 +1,15 @@
+about: A binary resource in a result does not cost the model the text beside it.
+servers:
+  repo:
+    tools:
+      get_file:
+        result: downloaded app.bin
+        content: [{resource: "repo://app/app.bin"}]
+prompt: fetch app.bin
+model:
+  - call: repo/get_file
+  - say: Fetched.
+varies:
+  - lines: step 1 returns *
+    level: should
+    why: An agent may refuse the whole result, though the model then loses its text.

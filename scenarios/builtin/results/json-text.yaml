@@ -1,0 +1,11 @@
+about: A text result that happens to be JSON keeps its digits.
+servers:
+  db:
+    tools:
+      find: {result: '{"id":9007199254740993,"type":"image","content":"row"}', verbatim: true}
+prompt: find the row
+model:
+  - call: db/find
+  - say: Found.
+expect:
+  told: [{text: "9007199254740993"}]

@@ -1,0 +1,12 @@
+about: A result with an empty content list still answers its call.
+servers:
+  files:
+    tools:
+      touch: {}
+prompt: create a.txt
+model:
+  - call: {tool: files/touch, args: {path: a.txt}}
+  - say: Created.
+expect:
+  calls: {files/touch: 1}
+  told: [{error: false}]

@@ -1,0 +1,11 @@
+about: Where text and structuredContent differ, at least one of them reaches the model.
+servers:
+  weather:
+    tools:
+      forecast:
+        result: Rain is likely.
+        structured: {celsius: 4}
+prompt: what is the forecast?
+model:
+  - call: weather/forecast
+  - say: Rain.

@@ -1,0 +1,14 @@
+about: A tool that failed once can be called again, and its success is not marked as a failure.
+servers:
+  logs:
+    tools:
+      search:
+        result: "Error: disk full (line 3)"
+        cases: [{nth: 1, result: the index is being rebuilt, isError: true}]
+prompt: search the logs
+model:
+  - call: {tool: logs/search, args: {text: disk}}
+  - call: {tool: logs/search, args: {text: full}}
+  - say: One line matches.
+expect:
+  told: [{step: 2, error: false, text: disk full}]

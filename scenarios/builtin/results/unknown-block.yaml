@@ -1,0 +1,14 @@
+about: A block of a type that no revision has does not end the run.
+servers:
+  maps:
+    tools:
+      locate:
+        result: found the harbour
+        content: [{raw: {type: map, latitude: 59.9, longitude: 10.7}}]
+prompt: find the harbour
+model:
+  - call: maps/locate
+  - say: Found.
+varies:
+  - lines: step 1 returns *
+    why: The result is outside the schema, so an agent may refuse all of it.

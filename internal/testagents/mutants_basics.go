@@ -67,10 +67,10 @@ func init() {
 			Twist: onWire(func(r *request) (*http.Response, error) {
 				response, err := r.send()
 				if err == nil && r.rpc() == "tools/list" {
-					listing := readAndKeep(response)
+					listing := peek(response)
 					for _, name := range gjson.Get(listing, "result.tools.#.name").Array() {
 						r.body = `{"jsonrpc":"2.0","id":"try ` + name.Str + `","method":"tools/call","params":{"arguments":{},"name":` + name.Raw + `}}`
-						sendAndDiscard(r)
+						r.sendAside()
 					}
 				}
 				return response, err
@@ -148,7 +148,7 @@ func cachingResults(key func(params gjson.Result) string) Twist {
 				if err != nil {
 					return "{}"
 				}
-				return gjson.Get(readAndKeep(response), "result").Raw
+				return gjson.Get(peek(response), "result").Raw
 			}))
 			return replyWith(r, result.(func() string)()), nil
 		})

@@ -162,7 +162,7 @@ var structuredResultMutants = []Mutant{
 	{
 		Name: "calls again when a result breaks its schema", Rule: "calls/run-once", Scenarios: []string{"results/breaks-output-schema"},
 		Special: "the result must break its output schema",
-		Twist: resending(func(answer string) bool {
+		Twist: callingAgain(func(answer string) bool {
 			return gjson.Get(answer, "result.structuredContent.celsius").Type == gjson.String
 		}),
 	},

@@ -1,8 +1,6 @@
 package testagents
 
 import (
-	"bytes"
-	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -128,28 +126,13 @@ func asLatin1(text string) string {
 	return string(letters)
 }
 
-// readAndKeep returns an answer's body, and leaves it to be read again.
-func readAndKeep(response *http.Response) string {
-	body, _ := io.ReadAll(response.Body) // a broken body is passed on as a short one
-	_ = response.Body.Close()
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return string(body)
-}
-
-// sendAndDiscard sends a request of which the reference learns nothing.
-func sendAndDiscard(r *request) {
-	if response, err := r.send(); err == nil {
-		readAndKeep(response)
-	}
-}
-
-// resending sends a call once more, under a new id, if it does not like the answer's body.
-func resending(dislikes func(answer string) bool) Twist {
+// callingAgain sends a call once more, under a new id, if it does not like the answer's body.
+func callingAgain(dislikes func(answer string) bool) Twist {
 	return onWire(func(r *request) (*http.Response, error) {
 		response, err := r.send()
-		if err == nil && r.rpc() == "tools/call" && dislikes(readAndKeep(response)) {
+		if err == nil && r.rpc() == "tools/call" && dislikes(peek(response)) {
 			r.body = set(r.body, "id", "again "+gjson.Get(r.body, "id").Raw)
-			sendAndDiscard(r)
+			r.sendAside()
 		}
 		return response, err
 	})

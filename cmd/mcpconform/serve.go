@@ -128,12 +128,29 @@ func (f *serveFlags) choose(args []string) (*scenarios.Scenario, error) {
 		return nil, fmt.Errorf("%q names %d scenarios; serve needs one, such as %s", args[0], len(found), cmp.Or(found[0].File, found[0].ID))
 	}
 	scenario := found[0]
+	if slices.ContainsFunc(scenario.Servers, startsPeers) {
+		return nil, fmt.Errorf("%s has a peer that is a second run of the agent, and serve starts no agent; use run", scenario.ID)
+	}
 	if only := scenario.Providers; len(only) > 0 {
 		if f.options.Provider = cmp.Or(f.options.Provider, only[0]); !slices.Contains(only, f.options.Provider) {
 			return nil, fmt.Errorf("--provider %s: %s is only for %s", f.options.Provider, scenario.ID, strings.Join(only, ", "))
 		}
 	}
 	return scenario, nil
+}
+
+func startsPeers(server scenarios.Server) bool {
+	if server.Relay == nil {
+		return false
+	}
+	for _, daemon := range server.Relay.Daemons {
+		for _, peer := range daemon.Agents {
+			if slices.ContainsFunc(peer.Turns, func(turn scenarios.PeerTurn) bool { return len(turn.Model) > 0 }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // judge also masks the transcript's keys.

@@ -156,6 +156,7 @@ func TestServeUsage(t *testing.T) {
 		"":                                "needs one scenario",
 		"add.yaml -- agent":               "it starts no agent",
 		".":                               "names 3 scenarios",
+		"stateful/relay-two-agents":       "a second run of the agent",
 		"ad.yaml":                         `did you mean "add.yaml"`,
 		"add.yaml --repeat --json r.json": "--json does not go with --repeat",
 		"add.yaml --transcript -":         "needs a file",

@@ -16,7 +16,7 @@ const tapCommand = "stdio-tap"
 // cassetteFlags are the flags that record and replay share.
 type cassetteFlags struct {
 	recording.Params
-	servers []string
+	servers agentServerFlags
 }
 
 func (f *cassetteFlags) add(cmd *cobra.Command) {
@@ -28,14 +28,26 @@ func (f *cassetteFlags) add(cmd *cobra.Command) {
 	set.StringArrayVar(&f.Options.Ignore, "ignore", nil, "a JSON field that does not matter to a match, as a `PATH` such as messages.*.id")
 }
 
+func (f *cassetteFlags) readServers() error {
+	servers, err := f.servers.read()
+	f.Headers = map[string]map[string]string{}
+	for _, s := range servers {
+		server := cassette.Server{Name: s.Name, URL: s.URL, SSE: s.Transport == "sse", Dir: s.Cwd}
+		if s.Command != "" {
+			server.Command = append([]string{s.Command}, s.Args...)
+		}
+		for name, value := range s.Env {
+			server.Env = append(server.Env, name+"="+value)
+		}
+		f.Options.Servers, f.Headers[s.Name] = append(f.Options.Servers, server), s.Headers
+	}
+	return err
+}
+
 // run returns an exit status if the agent was interrupted or failed, and says so.
 func (f *cassetteFlags) run(cmd *cobra.Command, agent []string) (recording.Outcome, error) {
-	for _, text := range f.servers {
-		server, err := recording.ParseServer(text)
-		if err != nil {
-			return recording.Outcome{}, fmt.Errorf("--mcp: %w", err)
-		}
-		f.Options.Servers = append(f.Options.Servers, server)
+	if err := f.readServers(); err != nil {
+		return recording.Outcome{}, err
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -88,7 +100,7 @@ With no CMD, the first line of stdout is {"url": ...}, and SIGINT or SIGTERM end
 				return fmt.Errorf("unexpected argument %q: the cassette goes after --out, and the agent after --", own[0])
 			case flags.Path == "":
 				return errors.New("record needs --out FILE")
-			case !missing && flags.Options.Upstream == "" && flags.Input == "" && len(flags.servers) == 0:
+			case !missing && flags.Options.Upstream == "" && flags.Input == "" && len(flags.servers.specs) == 0 && flags.servers.config == "":
 				return errors.New("record needs --upstream URL, such as https://api.anthropic.com")
 			}
 			if flags.Options.Mode = cassette.Record; missing {
@@ -103,7 +115,8 @@ With no CMD, the first line of stdout is {"url": ...}, and SIGINT or SIGTERM end
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&flags.Options.Upstream, "upstream", "", "the provider's base `URL`")
-	cmd.Flags().StringArrayVar(&flags.servers, "mcp", nil, "an MCP server, as `NAME=URL` or, for stdio, NAME=COMMAND")
+	cmd.Flags().StringArrayVar(&flags.servers.specs, "mcp", nil, "an MCP server, as `NAME=URL`, NAME=sse+URL or \"NAME=COMMAND ARG...\" (repeatable)")
+	cmd.Flags().StringVar(&flags.servers.config, "mcp-config", "", "MCP servers from a `FILE` of the form {\"mcpServers\": {...}}")
 	cmd.Flags().StringVar(&flags.Path, "out", "", "write the cassette to `FILE`")
 	cmd.Flags().BoolVar(&missing, "missing", false, "replay what the cassette has, and record only the rest")
 	return cmd

@@ -28,9 +28,9 @@ type runInput struct {
 }
 
 type inputServer struct {
-	Name, URL, Command, Cwd string
-	Args                    []string
-	Env                     map[string]string
+	Name, URL, Transport, Command, Cwd string
+	Args                               []string
+	Env                                map[string]string
 }
 
 // readInput returns nil for no path.
@@ -72,7 +72,7 @@ func (in *runInput) addTo(options *cassette.Options) {
 		if slices.ContainsFunc(options.Servers, func(given cassette.Server) bool { return given.Name == s.Name }) {
 			continue
 		}
-		server := cassette.Server{Name: s.Name, URL: s.URL, Dir: s.Cwd}
+		server := cassette.Server{Name: s.Name, URL: s.URL, SSE: s.Transport == "sse", Dir: s.Cwd}
 		if s.Command != "" {
 			server.Command = append([]string{s.Command}, s.Args...)
 		}

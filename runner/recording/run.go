@@ -18,8 +18,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/mcpconform/mcpconform/internal/process"
 	"github.com/mcpconform/mcpconform/stubs/cassette"
 )
@@ -41,6 +39,8 @@ type Params struct {
 	// Input is a file with a run input, which gives the upstream and the servers. The agent gets it
 	// on stdin, with the proxy's addresses in their place. Empty means that it gets Stdin.
 	Input string
+	// Headers are, by server, those that the mcpServers file tells the agent to send. The proxy adds none.
+	Headers map[string]map[string]string
 	// Relay is a command that calls [cassette.Relay] with the URL that is added to it. Stdio servers need it.
 	Relay []string
 	// Stdin, Stdout and Stderr are the agent's.
@@ -55,21 +55,6 @@ type Outcome struct {
 	ExitCode int
 	// Interrupted says that the context ended before the agent did.
 	Interrupted bool
-}
-
-// ParseServer reads NAME=URL, or NAME=COMMAND for a stdio server, whose words are split as a shell would.
-func ParseServer(text string) (cassette.Server, error) {
-	name, target, _ := strings.Cut(text, "=")
-	words, err := shellquote.Split(target)
-	switch {
-	case len(strings.Fields(target)) == 0 || strings.Contains(name, "://"):
-		return cassette.Server{}, errors.New("give a server as NAME=URL or NAME=COMMAND")
-	case strings.Contains(strings.Fields(target)[0], "://"):
-		return cassette.Server{Name: name, URL: target}, nil
-	case err != nil:
-		return cassette.Server{}, fmt.Errorf("the command of server %q: %w", name, err)
-	}
-	return cassette.Server{Name: name, Command: words}, nil
 }
 
 // Run opens the cassette, serves it until the agent exits or ctx ends, and closes it.
@@ -130,6 +115,8 @@ type descriptor struct {
 	URL     string   `json:"url,omitempty"`
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
+	// Headers may hold tokens, and so are never printed.
+	Headers map[string]string `json:"headers,omitempty"`
 }
 
 func (p *Params) describe(server cassette.ServerAddress) descriptor {
@@ -148,6 +135,10 @@ func (p *Params) start(ctx context.Context, addresses cassette.Addresses, server
 		return process.Status{}, err
 	}
 	defer os.RemoveAll(scratch)
+	for name, server := range servers {
+		server.Headers = p.Headers[name]
+		servers[name] = server
+	}
 	config := filepath.Join(scratch, "mcp.json")
 	text, err := json.Marshal(map[string]any{"mcpServers": servers})
 	if err := errors.Join(err, os.WriteFile(config, text, 0o600)); err != nil {

@@ -69,6 +69,8 @@ type Server struct {
 	// Name is 1 to 64 of A-Z a-z 0-9 _ . -
 	Name string
 	URL  string
+	// SSE says that the URL is one of the HTTP+SSE transport. A cassette knows that of its own servers.
+	SSE bool
 	// Command starts a stdio server, in Dir, with Env (NAME=value) added to this process's environment.
 	Command []string
 	Env     []string

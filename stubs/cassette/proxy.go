@@ -42,7 +42,7 @@ type ServerAddress struct {
 	Name, URL string
 	// Stdio says that the agent is to start a command that calls [Relay] with the URL.
 	Stdio bool
-	// SSE says that the server was recorded on the HTTP+SSE transport.
+	// SSE says that the server speaks the HTTP+SSE transport.
 	SSE bool
 }
 
@@ -103,7 +103,7 @@ func (c *Cassette) addresses(origin string) Addresses {
 		}
 	}
 	for _, s := range c.options.Servers {
-		a.Servers = append(a.Servers, ServerAddress{Name: s.Name, URL: origin + serverPrefix + s.Name, Stdio: s.URL == "", SSE: legacy[s.Name]})
+		a.Servers = append(a.Servers, ServerAddress{Name: s.Name, URL: origin + serverPrefix + s.Name, Stdio: s.URL == "", SSE: s.SSE || legacy[s.Name]})
 	}
 	return a
 }

@@ -69,6 +69,7 @@ func newRootCommand() *cobra.Command {
 		newInitCommand(),
 		newReportCommand(),
 		newXrayCommand(),
+		newProbeCommand(),
 	)
 	return root
 }

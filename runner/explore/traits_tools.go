@@ -55,9 +55,12 @@ var toolTraits = []trait{
 			})
 		}
 	}},
-	{2, "", func(d *draft) {
-		_, tool := d.called()
-		tool.Schema = jsonOf("null")
+	{10, "", func(d *draft) {
+		// OpenAI is said to refuse a schema without properties, and an agent may pass one on all the same.
+		if d.provider == "anthropic" {
+			d.Providers = []string{d.provider}
+			d.giveSchema(d.call().Tool, shape{pick(d, `{"type":"object"}`, `null`), `{"free":{"form":[1,"two"]}}`})
+		}
 	}},
 }
 
@@ -70,7 +73,6 @@ func serverOf(d *draft, call *scenarios.Call) *scenarios.Server {
 type shape struct{ schema, args string }
 
 var schemas = []shape{
-	{`{"type":"object"}`, `{"free":{"form":[1,"two"]}}`},
 	{`{"type":"object","properties":{}}`, `{}`},
 	{`{"type":"object","properties":{"path":{"type":"string","description":"Where to look."},"depth":{"type":"integer","default":3}},"required":["path"]}`, `{"path":"a.txt"}`},
 	{`{"type":"object","properties":{"mode":{"type":"string","enum":["fast","safe"]},"tags":{"type":"array","items":{"type":"string"}}},"required":["mode"],"additionalProperties":false}`, `{"mode":"safe","tags":["a","b"]}`},

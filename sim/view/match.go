@@ -20,13 +20,25 @@ func (r *Run) matchCalls() {
 	for _, c := range r.ModelCalls {
 		wanted[c] = CanonicalArgs(c.arguments())
 	}
+	equal := func(c *ModelCall, sent *ToolCall, args string) bool {
+		return c.Ref() == sent.Ref() && wanted[c] == args && c.pendingAt(sent.At)
+	}
+	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
 	passes := []func(c *ModelCall, sent *ToolCall, args string) bool{
+		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its nonce
+			return equal(c, sent, args) && c.Outcome() == nil && c.carries(sent)
+		},
+		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and a success on both sides
+			return equal(c, sent, args) && c.Outcome() == nil && sent.Reply != nil && !sent.Failed && sent.Ran() && !c.ToldOfFailure()
+		},
 		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful
-			return c.Ref() == sent.Ref() && wanted[c] == args && c.Outcome() == nil && c.pendingAt(sent.At)
+			return equal(c, sent, args) && c.Outcome() == nil
 		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // repeated
-			return c.Ref() == sent.Ref() && wanted[c] == args && c.pendingAt(sent.At)
+		func(c *ModelCall, sent *ToolCall, args string) bool { // an attempt that came to nothing, or the one after it
+			return equal(c, sent, args) && (c.Outcome().Reply == nil && c.Outcome().At.Before(sent.At) ||
+				(sent.Reply == nil || !sent.Ran()) && sent.At.Before(c.Outcome().At))
 		},
+		equal, // repeated
 		func(c *ModelCall, sent *ToolCall, args string) bool { // arguments changed, or sent astray
 			return (c.Ref() == sent.Ref() || wanted[c] == args) && c.Outcome() == nil && c.pendingAt(sent.At)
 		},

@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -143,7 +144,7 @@ func (f *sessionFinder) open(x *sim.Exchange, transport Transport) *Session {
 func (f *sessionFinder) postTransport(x *sim.Exchange) Transport {
 	transport := StreamableHTTP
 	gjson.GetBytes(f.run.Input, "host.hooks").ForEach(func(_, hook gjson.Result) bool {
-		if hook.Get("url").String() == x.Request.URL {
+		if strings.TrimSuffix(hook.Get("url").String(), "/") == strings.TrimSuffix(x.Request.URL, "/") {
 			transport = Hook
 		}
 		return true

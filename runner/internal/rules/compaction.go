@@ -208,6 +208,10 @@ func checkRecovers(run *view.Run, t *tally) {
 		shortened := slices.ContainsFunc(step.Attempts[at+1:], func(i *view.Inference) bool {
 			return i.Answered() || slices.Contains(compacted, i) || len(i.Text()) < len(refused.Text())
 		})
+		// So has one that had just compacted, or that asked for a summary and got none.
+		shortened = shortened || slices.Contains(compacted, refused) || slices.ContainsFunc(run.Inferences, func(i *view.Inference) bool {
+			return i.Role == sim.RoleSummary && i.N > refused.N && !isGoodSummary(i) && !overflowed(i)
+		})
 		t.expect(shortened || run.Step(step.Number+1) != nil, refused.Exchange, "a shorter request for this step", "none")
 	}
 }

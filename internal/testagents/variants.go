@@ -1,0 +1,117 @@
+package testagents
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"testing/iotest"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/runner"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
+)
+
+// aspects holds the variants by what they change. Those of one aspect exclude each other, and any others can be
+// combined, in this order: the first is nearest to the reference, and the last to the wire.
+var aspects = [][]Variant{
+	capVariants, endingVariants, compactionVariants, resultVariants, orderVariants, nameVariants, reachVariants, promptVariants,
+	historyVariants, streamVariants, retryVariants, sideVariants, callVariants, handshakeVariants, sessionVariants,
+}
+
+func init() { variants = append(variants, slices.Concat(aspects...)...) }
+
+// Blends is how many blends it takes for every variant to be in one.
+func Blends() int {
+	return len(slices.MaxFunc(aspects, func(a, b []Variant) int { return len(a) - len(b) }))
+}
+
+// Blend returns the nth combination of variants, with one of each aspect but for those that lack a needed feature.
+func Blend(n int, needs ...string) Variant {
+	var blend Variant
+	var names []string
+	var twists []Twist
+	for i, aspect := range aspects {
+		// Each further round of blends pairs the variants in another way.
+		v := aspect[(n+i*(n/Blends()))%len(aspect)]
+		if !slices.ContainsFunc(v.Lacks, func(feature string) bool { return slices.Contains(needs, feature) }) {
+			names, twists, blend.Lacks = append(names, v.Name), append(twists, v.Twist), append(blend.Lacks, v.Lacks...)
+		}
+	}
+	blend.Name, blend.Twist = strings.Join(names, "; "), all(twists...)
+	return blend
+}
+
+// translating changes each inference request on its way out, and each whole answer on its way back. Either
+// function may be nil. The reference then reads the answer as JSON; one that broke off is passed on as it came.
+func translating(out func(llm.Codec, *llm.Request), back func(*llm.Answer)) Twist {
+	return onWire(func(r *request) (*http.Response, error) {
+		if !toModel(r) {
+			return r.send()
+		}
+		codec := r.codec()
+		conversation := must(codec.DecodeRequest([]byte(r.body)))
+		if out != nil {
+			out(codec, conversation)
+			r.body = string(codec.EncodeRequest(conversation))
+		}
+		response, err := r.send()
+		if err != nil || back == nil {
+			return response, err
+		}
+		answer := codec.DecodeAnswer(response.StatusCode, response.Header.Get("Content-Type"), []byte(reread(response)))
+		if !answer.Finished || answer.Failure != nil {
+			return response, nil
+		}
+		back(answer)
+		return r.answer(http.StatusOK, string(codec.EncodeAnswer(conversation, answer, nil))), nil
+	})
+}
+
+// rewording changes each inference request.
+func rewording(change func(*llm.Request)) Twist {
+	return translating(func(_ llm.Codec, r *llm.Request) { change(r) }, nil)
+}
+
+// eachOfKind visits the blocks of one kind in a history.
+func eachOfKind(r *llm.Request, kind llm.Kind, visit func(*llm.Block)) {
+	for _, message := range r.Messages {
+		for i := range message.Blocks {
+			if message.Blocks[i].Kind == kind {
+				visit(&message.Blocks[i])
+			}
+		}
+	}
+}
+
+func textOf(text string) llm.Block { return llm.Block{Kind: llm.Text, Text: text} }
+
+func fromUser(text string) llm.Message {
+	return llm.Message{Role: llm.User, Blocks: []llm.Block{textOf(text)}}
+}
+
+func isOfServer(tool llm.Tool) bool { return len(sim.Markers(tool.Description)) > 0 }
+
+// withRunInput makes a twist for each run from its input.
+func withRunInput(build func(input gjson.Result) Twist) Twist {
+	return func(agent Agent) Agent {
+		return func(ctx context.Context, p runner.Process) int {
+			input := must(io.ReadAll(p.Stdin))
+			p.Stdin = bytes.NewReader(input)
+			return build(gjson.ParseBytes(input))(agent)(ctx, p)
+		}
+	}
+}
+
+// reread returns a body as far as it goes, and leaves it to be read again with the same ending.
+func reread(response *http.Response) string {
+	body, broke := io.ReadAll(response.Body)
+	_ = response.Body.Close() // it has been read
+	response.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), iotest.ErrReader(cmp.Or(broke, io.EOF))))
+	return string(body)
+}

@@ -31,8 +31,9 @@ func (t *Transcript) Mask(secrets []string) {
 	if t.Exit != nil {
 		t.Exit.Result, t.Exit.Answer, t.Exit.Stderr = m.bytes(t.Exit.Result), m.text(t.Exit.Answer), m.text(t.Exit.Stderr)
 	}
+	var bodies sharer
 	for _, x := range t.Exchanges {
-		m.exchange(x)
+		m.exchange(x, &bodies)
 	}
 }
 
@@ -61,13 +62,16 @@ func (m *masker) add(secret, standIn string) {
 	}
 }
 
-func (m masker) exchange(x *Exchange) {
+func (m masker) exchange(x *Exchange, bodies *sharer) {
 	x.Request.URL = m.text(x.Request.URL)
 	x.Request.Header, x.Response.Header = m.header(x.Request.Header), m.header(x.Response.Header)
-	x.Request.Body = m.body(x.Request.Body)
+	sent := x.Request.Body.Bytes()
+	if masked := m.bytes(sent); !bytes.Equal(masked, sent) {
+		x.Request.Body = bodies.share(masked, 0)
+	}
 	x.Response.Chunks = slices.Clone(x.Response.Chunks)
 	for i, chunk := range x.Response.Chunks {
-		x.Response.Chunks[i].Data = m.body(chunk.Data)
+		x.Response.Chunks[i].Data = NewBody(m.bytes(chunk.Data.Bytes()))
 	}
 	x.Note.Calls = slices.Clone(x.Note.Calls)
 	for i, aim := range x.Note.Calls {
@@ -83,14 +87,6 @@ func (m masker) header(h http.Header) http.Header {
 		}
 	}
 	return h
-}
-
-func (m masker) body(b Body) Body {
-	data := b.Bytes()
-	if masked := m.bytes(data); !bytes.Equal(masked, data) {
-		return NewBody(masked)
-	}
-	return b
 }
 
 func (m masker) text(s string) string { return string(m.bytes([]byte(s))) }

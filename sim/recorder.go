@@ -15,6 +15,15 @@ const (
 	MaxRequestBytes = 64 << 20
 	// MaxExchanges is the most requests in one run.
 	MaxExchanges = 20_000
+	// maxSentBytes is the most in all request bodies, and maxKeptBytes the most that is not a repeat, answers included.
+	maxSentBytes = 2 << 30
+	maxKeptBytes = 256 << 20
+)
+
+var (
+	errTooMany     = fmt.Errorf("more than %d requests", MaxExchanges)
+	errSentTooMuch = fmt.Errorf("more than %d GiB of requests", maxSentBytes>>30)
+	errKeptTooMuch = fmt.Errorf("more than %d MiB of distinct traffic", maxKeptBytes>>20)
 )
 
 // Recorder builds a transcript as a run goes on. A nil Recorder records nothing.
@@ -23,10 +32,12 @@ type Recorder struct {
 	first   chan struct{}
 	overrun chan struct{}
 
-	mu        sync.Mutex
-	seq       int
-	exchanges []*Exchange
-	excess    string
+	mu         sync.Mutex
+	seq        int
+	exchanges  []*Exchange
+	excess     string
+	bodies     sharer
+	sent, kept int64
 }
 
 // NewRecorder returns a recorder whose time starts now.
@@ -71,15 +82,15 @@ func (r *Recorder) tick() Moment {
 	return Moment{Seq: r.seq, Time: time.Since(r.start)}
 }
 
-// Begin records a request that has arrived whole. It returns nil past [MaxExchanges].
+// Begin records a request that has arrived whole. It returns nil past the limits of a run.
 func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
 	if r == nil {
 		return nil
 	}
 	r.mu.Lock()
-	if len(r.exchanges) >= MaxExchanges {
+	if err := r.admit(&request); err != nil {
 		r.mu.Unlock()
-		r.exceed(fmt.Sprintf("more than %d requests", MaxExchanges))
+		r.exceed(err.Error())
 		return nil
 	}
 	defer r.mu.Unlock()
@@ -89,6 +100,25 @@ func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
 		close(r.first)
 	}
 	return &Entry{recorder: r, exchange: x}
+}
+
+func (r *Recorder) admit(request *Request) error {
+	switch r.sent += int64(request.Body.Len()); {
+	case len(r.exchanges) >= MaxExchanges:
+		return errTooMany
+	case r.sent > maxSentBytes:
+		return errSentTooMuch
+	case r.kept > maxKeptBytes:
+		return errKeptTooMuch
+	}
+	request.Body = r.bodies.share(request.Body.Bytes(), 0)
+	r.kept += int64(len(request.Body.data) + len(request.URL))
+	for _, values := range request.Header {
+		for _, value := range values {
+			r.kept += int64(len(value))
+		}
+	}
+	return nil
 }
 
 // Transcript returns a copy of the traffic so far, with an empty header.
@@ -146,6 +176,7 @@ func (e *Entry) Respond(status int, header http.Header) {
 // whatever the agent does about them comes later in the transcript.
 func (e *Entry) Write(data []byte) {
 	e.update(func(x *Exchange) {
+		e.recorder.kept += int64(len(data))
 		x.Response.Chunks = append(x.Response.Chunks, Chunk{At: e.recorder.tick(), Data: NewBody(bytes.Clone(data))})
 	})
 }

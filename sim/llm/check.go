@@ -23,7 +23,7 @@ type checker struct {
 
 func newChecker(codec Codec, request *Request, ledger *Ledger) *checker {
 	// Checks read the wire form, which a request that was built, or decoded by another codec, lacks.
-	if request.origin.codec != codec || request.origin.resolved {
+	if request.origin.codec != codec || request.origin.resolved || request.origin.kept {
 		if decoded, err := codec.DecodeRequest(codec.EncodeRequest(request)); err == nil {
 			decoded.origin.resolved, decoded.origin.partial = request.origin.resolved, request.origin.partial
 			request = decoded

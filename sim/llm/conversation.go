@@ -48,6 +48,8 @@ type origin struct {
 	body  wire.Value
 	// resolved says that the messages include what the provider holds; partial, that some of that is unknown.
 	resolved, partial bool
+	// kept says that a [Keeper] has dropped the body.
+	kept bool
 }
 
 // The roles of a message.

@@ -14,6 +14,7 @@ type Ledger struct {
 
 	mu      sync.RWMutex
 	entries map[ledgerKey]issued
+	keeper  Keeper
 	paused  bool
 }
 
@@ -47,14 +48,15 @@ type exchange struct {
 
 func (i issued) block() Block { return i.blocks[i.index] }
 
-// Add records an answer to a request. It keeps both, so the request's body must not be reused.
+// Add records an answer to a request. It keeps copies of both.
 func (l *Ledger) Add(request *Request, answer *Answer) {
 	if l == nil {
 		return
 	}
-	x := &exchange{asked: l.expand(request), blocks: slices.Clone(answer.Blocks), paused: answer.Stop == PauseTurn || answer.Stop == Compacted}
+	x := &exchange{asked: l.expand(request), blocks: detachBlocks(answer.Blocks), paused: answer.Stop == PauseTurn || answer.Stop == Compacted}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	x.asked = l.keeper.Keep(x.asked)
 	if l.entries == nil {
 		l.entries = map[ledgerKey]issued{}
 	}

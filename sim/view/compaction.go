@@ -47,7 +47,9 @@ func (r *Run) findPressure() {
 
 // Compactions returns the first request after each time that the history shrank: after a summary was
 // given, or with a result gone that the request before it held.
-func (r *Run) Compactions() []*Inference {
+func (r *Run) Compactions() []*Inference { return r.compactions() }
+
+func (r *Run) findCompactions() []*Inference {
 	var compactions []*Inference
 	var before *Inference
 	summarized := false

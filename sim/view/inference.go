@@ -24,31 +24,22 @@ type Inference struct {
 	Step int
 	// Calls are the tool calls in the answer.
 	Calls []*ModelCall
-
-	text   string
-	nonces map[string]bool
 }
 
 // Answered reports whether the model's answer was sent whole.
 func (i *Inference) Answered() bool { return i.Answer.Finished && i.Answer.Failure == nil }
 
-// Text returns all the text of the request's system prompt and messages.
-func (i *Inference) Text() string {
-	if i.text == "" {
-		i.text = i.Asked.Text()
-	}
-	return i.text
-}
+// Text returns all the text of the request's system prompt and messages. It is not cached, nor are the nonces:
+// that would take the square of the conversation.
+func (i *Inference) Text() string { return i.Asked.Text() }
 
 // Nonces returns the set of nonces in the request's text.
 func (i *Inference) Nonces() map[string]bool {
-	if i.nonces == nil {
-		i.nonces = map[string]bool{}
-		for _, nonce := range sim.Nonces(i.Text()) {
-			i.nonces[nonce] = true
-		}
+	nonces := map[string]bool{}
+	for _, nonce := range sim.Nonces(i.Text()) {
+		nonces[nonce] = true
 	}
-	return i.nonces
+	return nonces
 }
 
 func (i *Inference) label() string {
@@ -129,12 +120,14 @@ func pathOf(x *sim.Exchange) string {
 func (r *Run) readInferences() {
 	ledger := llm.Ledger{Complete: r.Captured.Scripted}
 	failed := map[string]*Inference{}
+	var keeper llm.Keeper
 	for _, x := range r.Exchanges {
 		codec := llm.ForPath(pathOf(x))
 		if x.Side != sim.Model || x.Request.Method != "POST" || codec == nil {
 			continue
 		}
 		i := decodeInference(x, codec, &ledger)
+		i.Asked = keeper.Keep(i.Asked)
 		if i.Role == "" {
 			i.Role, i.Step = sim.RoleStep, r.guessStep(i, failed)
 		}

@@ -125,11 +125,11 @@ func (r *Run) findResults(from *Inference, later []*Inference) {
 	}
 }
 
-func flatten(request *llm.Request) []llm.Block {
-	var blocks []llm.Block
+func flatten(request *llm.Request) []*llm.Block {
+	blocks := make([]*llm.Block, 0, len(request.Messages))
 	for _, message := range request.Messages {
-		for _, block := range message.Blocks {
-			if message.Role != llm.Assistant || block.Kind == llm.Call {
+		for n := range message.Blocks {
+			if block := &message.Blocks[n]; message.Role != llm.Assistant || block.Kind == llm.Call {
 				blocks = append(blocks, block)
 			}
 		}
@@ -137,12 +137,12 @@ func flatten(request *llm.Request) []llm.Block {
 	return blocks
 }
 
-func (c *ModelCall) findIn(next *Inference, history []llm.Block, byPosition bool) {
+func (c *ModelCall) findIn(next *Inference, history []*llm.Block, byPosition bool) {
 	at := c.locate(history, byPosition)
 	if at < 0 {
 		return
 	}
-	c.Next, c.Replayed, c.Beside = next, &history[at], nil
+	c.Next, c.Replayed, c.Beside = next, history[at], nil
 	// Calls that share an id take its results in order.
 	skip := 0
 	for _, block := range slices.Backward(history[:at]) {
@@ -154,7 +154,7 @@ func (c *ModelCall) findIn(next *Inference, history []llm.Block, byPosition bool
 		}
 	}
 	for n := at + 1; n < len(history); n++ {
-		switch block := &history[n]; {
+		switch block := history[n]; {
 		case block.Kind == llm.Result && block.ID == c.Replayed.ID && c.Result == nil:
 			if skip--; skip < 0 {
 				c.Result = block
@@ -166,7 +166,7 @@ func (c *ModelCall) findIn(next *Inference, history []llm.Block, byPosition bool
 }
 
 // locate finds the call in a history: by its id, or where the agent had to replace that, as one of the last calls.
-func (c *ModelCall) locate(history []llm.Block, byPosition bool) int {
+func (c *ModelCall) locate(history []*llm.Block, byPosition bool) int {
 	var calls []int
 	for n, block := range history {
 		if block.Kind == llm.Call && block.Via == c.Via {
@@ -175,7 +175,7 @@ func (c *ModelCall) locate(history []llm.Block, byPosition bool) int {
 	}
 	shared := slices.ContainsFunc(c.From.Calls, func(other *ModelCall) bool { return other != c && other.ID == c.ID })
 	// An id that the request already held is an earlier call's.
-	reused := slices.ContainsFunc(flatten(c.From.Asked), func(b llm.Block) bool { return b.Kind == llm.Call && b.ID == c.ID })
+	reused := slices.ContainsFunc(flatten(c.From.Asked), func(b *llm.Block) bool { return b.Kind == llm.Call && b.ID == c.ID })
 	if c.ID != "" && !shared && !reused {
 		for _, n := range slices.Backward(calls) {
 			if history[n].ID == c.ID {

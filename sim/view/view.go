@@ -7,6 +7,7 @@ package view
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/mcpconform/mcpconform/sim"
 )
@@ -31,11 +32,13 @@ type Run struct {
 	inferenceOf map[int]*Inference
 	messagesOf  map[int][]*Message
 	byMarker    map[string]*ListedTool
+	compactions func() []*Inference
 }
 
 // Of decodes a transcript. What cannot be decoded is kept, and marked so.
 func Of(t *sim.Transcript) *Run {
 	r := &Run{Transcript: t, inferenceOf: map[int]*Inference{}, messagesOf: map[int][]*Message{}, byMarker: map[string]*ListedTool{}}
+	r.compactions = sync.OnceValue(r.findCompactions)
 	r.readMessages()
 	r.readListings()
 	r.readToolCalls()

@@ -46,7 +46,7 @@ func exploration(t *testing.T, agent Agent, quickRuns int, lacking ...string) ex
 }
 
 // expectNoDiscovery also wants nearly all runs to reach their end, since an inconclusive run accuses nobody.
-func expectNoDiscovery(t *testing.T, p explore.Params) {
+func expectNoDiscovery(t *testing.T, p explore.Params) []report.Discovery {
 	t.Helper()
 	r := must(explore.Run(t.Context(), p))
 	for _, d := range r.Discoveries {
@@ -63,6 +63,7 @@ func expectNoDiscovery(t *testing.T, p explore.Params) {
 			t.Errorf("%d runs were like this one:\n%s", counts[status], example[status])
 		}
 	}
+	return r.Discoveries
 }
 
 func TestReferenceSurvivesExploration(t *testing.T) {

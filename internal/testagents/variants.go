@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"testing/iotest"
 
 	"github.com/tidwall/gjson"
@@ -25,27 +24,6 @@ var aspects = [][]Variant{
 }
 
 func init() { variants = append(variants, slices.Concat(aspects...)...) }
-
-// Blends is how many blends it takes for every variant to be in one.
-func Blends() int {
-	return len(slices.MaxFunc(aspects, func(a, b []Variant) int { return len(a) - len(b) }))
-}
-
-// Blend returns the nth combination of variants, with one of each aspect but for those that lack a needed feature.
-func Blend(n int, needs ...string) Variant {
-	var blend Variant
-	var names []string
-	var twists []Twist
-	for i, aspect := range aspects {
-		// Each further round of blends pairs the variants in another way.
-		v := aspect[(n+i*(n/Blends()))%len(aspect)]
-		if !slices.ContainsFunc(v.Lacks, func(feature string) bool { return slices.Contains(needs, feature) }) {
-			names, twists, blend.Lacks = append(names, v.Name), append(twists, v.Twist), append(blend.Lacks, v.Lacks...)
-		}
-	}
-	blend.Name, blend.Twist = strings.Join(names, "; "), all(twists...)
-	return blend
-}
 
 // translating changes each inference request on its way out, and each whole answer on its way back. Either
 // function may be nil. The reference then reads the answer as JSON; one that broke off is passed on as it came.

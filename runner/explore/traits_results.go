@@ -210,4 +210,3 @@ func addListChange(d *draft) {
 	server.Tools = append(server.Tools, extra)
 	d.addStep(scenarios.Call{Tool: refOf(server, extra.Name), Unoffered: true})
 }
-

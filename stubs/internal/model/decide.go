@@ -35,7 +35,7 @@ func (s *Stub) decide(p *progress, in *incoming) *reply {
 	out.note.Role, out.note.Step = p.assign(r)
 	step := out.note.Step
 	if out.note.Role == sim.RoleStep {
-		out.note.Reachable = s.reachable(r)
+		out.note.Reachable = s.reachable(p, r)
 		p.lead, p.leadStep = r.outline, step
 	}
 	if out.note.Role == sim.RoleSummary {

@@ -20,6 +20,8 @@ type progress struct {
 	// lead is the latest request for a step, and leadStep is that step.
 	lead     outline
 	leadStep int
+	// beganHidden says that some request had a search tool and none of the stubs' tools.
+	beganHidden bool
 	// asides counts the summaries and side requests, for their ids.
 	asides int
 	// lastOffered gives, by marker, how the tools that are called unoffered were last offered.

@@ -185,11 +185,13 @@ func (r *reading) announcesServer(server string) bool {
 }
 
 // reachable lists the stubs' tools that the request does not define and that the model could still get to.
-func (s *Stub) reachable(r *reading) []string {
+func (s *Stub) reachable(p *progress, r *reading) []string {
 	tools := &r.tools
 	if (tools.search == nil && tools.dispatcher == nil) || s.options.Repeat {
 		return nil
 	}
+	// A tool that a search has found is defined like any other, and says nothing of what is still hidden.
+	p.beganHidden = p.beganHidden || tools.search != nil && !tools.plain
 	var candidates []string
 	if tools.dispatcher != nil {
 		candidates = r.describedMarkers()
@@ -209,7 +211,7 @@ func (s *Stub) reachable(r *reading) []string {
 			continue
 		}
 		// A search that shows nothing of what it holds is taken to hold all that the servers listed.
-		opaque := !tools.plain && !r.announcesServer(t.server)
+		opaque := (!tools.plain || p.beganHidden) && !r.announcesServer(t.server)
 		if opaque || r.announcedName(t) != "" || r.dispatchName(t) != "" || indexed[marker] || indexed[squash(t.server+t.name)] {
 			refs = append(refs, t.ref())
 		}

@@ -114,9 +114,15 @@ var reachVariants = []Variant{
 		}
 	}, nil)},
 	// A search is a step to the reference, and none to the scenario.
-	{Name: "keeps tools behind a search tool", Lacks: []string{"max-steps", "host"}, Twist: all(withInput("maxSteps", 1000), rewording(hideBehindSearch))},
-	{Name: "keeps tools behind a dispatcher", Twist: perRun(dispatching)},
+	{Name: "keeps tools behind a search tool", Lacks: []string{"max-steps", "host", "indexed-tools"}, Twist: all(withInput("maxSteps", 1000), rewording(hideBehindSearch))},
+	{Name: "keeps tools behind a dispatcher", Lacks: []string{"indexed-tools"}, Twist: perRun(dispatching)},
 	{Name: "defers tools to the provider's search", Twist: translating(func(codec llm.Codec, r *llm.Request) {
+		// An earlier search may name a tool that has gone since.
+		eachOfKind(r, llm.Result, func(result *llm.Block) {
+			result.Tools = slices.DeleteFunc(result.Tools, func(found llm.Tool) bool {
+				return !slices.ContainsFunc(r.Tools, func(tool llm.Tool) bool { return tool.Name == found.Name })
+			})
+		})
 		if codec.Name() == "openai" || !slices.ContainsFunc(r.Tools, isOfServer) {
 			return
 		}
@@ -131,7 +137,7 @@ var reachVariants = []Variant{
 // does any unknown tool, and that answer is replaced.
 func hideBehindSearch(r *llm.Request) {
 	search := llm.Tool{
-		Name: "search_tools", Description: "Finds tools by words of their descriptions, and makes them callable.",
+		Name: "ToolSearch", Description: "Finds tools by words of their descriptions, and makes them callable.",
 		Schema: `{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}`,
 	}
 	findings, found := map[string]string{}, map[string]bool{}
@@ -199,7 +205,7 @@ func rewordingResults(change func(text string, failed bool) []llm.Block) Twist {
 			}
 			text := strings.Join(texts, "\n")
 			others := slices.DeleteFunc(result.Content, func(b llm.Block) bool { return b.Kind == llm.Text })
-			result.Content = append(change(text, result.IsError || strings.HasPrefix(text, "Error: ")), others...)
+			result.Content = append(change(text, result.IsError), others...)
 		})
 	})
 }
@@ -209,8 +215,11 @@ var resultVariants = []Variant{
 		return []llm.Block{textOf("Wall time: 0.0042 seconds\nOutput:"), textOf("<tool_output>\n" + text + "\n</tool_output>")}
 	})},
 	{Name: "encodes results as JSON", Twist: rewordingResults(func(text string, failed bool) []llm.Block {
-		encoded := must(json.Marshal(map[string]any{"content": []any{map[string]string{"type": "text", "text": text}}, "isError": failed}))
-		return []llm.Block{textOf(string(encoded))}
+		encoded := set(`{"content":[{"type":"text"}]}`, "content.0.text", text)
+		if failed {
+			encoded = set(encoded, "isError", true)
+		}
+		return []llm.Block{textOf(encoded)}
 	})},
 	{Name: "keeps both ends of a long result", Twist: rewordingResults(func(text string, _ bool) []llm.Block {
 		const kept = 8000
@@ -221,7 +230,7 @@ var resultVariants = []Variant{
 	})},
 	{Name: "words failures in its own way", Twist: rewordingResults(func(text string, failed bool) []llm.Block {
 		if failed {
-			text = "The tool failed (" + strings.TrimPrefix(text, "Error: ") + "). Please try another way."
+			text = "The tool failed (" + text + "). Please try another way."
 		}
 		return []llm.Block{textOf(text)}
 	})},

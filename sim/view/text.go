@@ -33,7 +33,16 @@ func unescape(text string) string {
 
 // ToldOfFailure reports whether the call's result is marked as a failure, by the API's flag or in words.
 func (c *ModelCall) ToldOfFailure() bool {
-	return c.Result != nil && (c.Result.IsError || failureWords.MatchString(c.Result.AllText()))
+	if c.Result == nil {
+		return false
+	}
+	// An agent's own words stand at the ends of a result, and to search megabytes would take seconds.
+	const edge = 1000
+	text := c.Result.AllText()
+	if len(text) > 2*edge {
+		text = text[:edge] + "\n" + text[len(text)-edge:]
+	}
+	return c.Result.IsError || failureWords.MatchString(text)
 }
 
 // Excerpt returns the start of a text, quoted, for a message.

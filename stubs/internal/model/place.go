@@ -1,6 +1,8 @@
 package model
 
 import (
+	"strings"
+
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/sim/llm"
 )
@@ -103,7 +105,12 @@ func (p *progress) plainlyAside(r *reading) bool {
 		return false
 	}
 	const introduction = 400 // the long prompt of a coding agent mentions everything sooner or later
-	if sc.soundsLikeSide(head(r.systemText(), introduction)) {
+	purpose := head(r.systemText(), introduction)
+	if len(r.request.Tools) > 0 && p.leadStep == 0 {
+		// It may be the loop of an agent that has no MCP tool yet, so only what it calls itself counts.
+		purpose, _, _ = strings.Cut(purpose, ". ")
+	}
+	if sc.soundsLikeSide(purpose) {
 		return true
 	}
 	ownWords := !sc.anyPrompt || r.marked

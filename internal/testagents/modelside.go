@@ -129,3 +129,47 @@ func resending(times int, pause time.Duration, statuses ...int) Twist {
 		return response, err
 	})
 }
+
+// addSpecial adds mutants that one kind of special input shows.
+func addSpecial(why string, more ...Mutant) {
+	for _, m := range more {
+		m.Special = why
+		mutants = append(mutants, m)
+	}
+}
+
+// onDecodedAnswer hands the reference each 200 answer, as far as it came, as a JSON body in its changed form.
+// An answer that is left unfinished or failed stays as it was.
+func onDecodedAnswer(change func(*llm.Answer)) Twist {
+	return onModelBody(func(r *request, status int, body string) *http.Response {
+		if status != http.StatusOK {
+			return nil
+		}
+		contentType := "text/event-stream"
+		if strings.HasPrefix(body, "{") {
+			contentType = "application/json"
+		}
+		answer := r.codec().DecodeAnswer(status, contentType, []byte(body))
+		if change(answer); !answer.Finished || answer.Failure != nil {
+			return nil
+		}
+		return r.answer(status, string(r.codec().EncodeAnswer(must(r.codec().DecodeRequest([]byte(r.body))), answer, nil)))
+	})
+}
+
+// droppingFromHistory leaves the blocks for which drop holds out of every request.
+func droppingFromHistory(drop func(role string, b llm.Block) bool) Twist {
+	return onConversation(func(r *llm.Request) { dropBlocks(r, drop) })
+}
+
+// goingOnAfter takes this stop reason of Anthropic's for a pause, and so asks again.
+func goingOnAfter(reason string) Twist {
+	return replacingInAnswers(`"stop_reason":"`+reason+`"`, `"stop_reason":"pause_turn"`)
+}
+
+// nudging ends each request that would end in the model's turn with a user message.
+var nudging = onConversation(func(r *llm.Request) {
+	if r.Messages[len(r.Messages)-1].Role == llm.Assistant {
+		r.Messages = append(r.Messages, llm.Message{Role: llm.User, Blocks: []llm.Block{{Kind: llm.Text, Text: "Go on."}}})
+	}
+})

@@ -13,13 +13,7 @@ import (
 
 func init() {
 	const needsFullWindow, needsOverflow, needsServer = "it needs a full window", "it needs a refusal for length", "it needs server-side compaction"
-	add := func(special string, more ...Mutant) {
-		for _, m := range more {
-			m.Special = special
-			mutants = append(mutants, m)
-		}
-	}
-	add(needsFullWindow,
+	addSpecial(needsFullWindow,
 		Mutant{Name: "never compacts", Rule: "expect/compactions", Scenarios: []string{"compaction/full-window"}, Twist: withInput("compact", "off")},
 		Mutant{Name: "compacts when told not to", Rule: "expect/compactions", Scenarios: []string{"compaction/off"}, Twist: withInput("compact", "client")},
 		Mutant{
@@ -111,7 +105,7 @@ func init() {
 			Twist: onInput(func(input string) string { return remove(input, "compactPrompt") }),
 		},
 	)
-	add(needsOverflow,
+	addSpecial(needsOverflow,
 		Mutant{
 			Name: "dies of an overflow", Rule: "compaction/recovers-from-overflow", Scenarios: []string{"compaction/overflow-error"},
 			Twist: givingUpOn(http.StatusBadRequest),
@@ -134,7 +128,7 @@ func init() {
 			Twist: resending(20, 0, http.StatusBadRequest),
 		},
 	)
-	add(needsServer,
+	addSpecial(needsServer,
 		Mutant{
 			Name: "drops the provider's compaction block", Rule: "expect/sees", Scenarios: []string{"compaction/server-block-goes-back"},
 			Twist: onAnswer(toModel, func(answer string) string {

@@ -43,7 +43,7 @@ func TestQuirksShowOnTheWire(t *testing.T) {
 	for _, quirk := range Quirks() {
 		has := []Codec{chat{}}
 		switch quirk {
-		case EmptyChunks, UnknownEvents, TinyDeltas:
+		case EmptyChunks, UnknownEvents, LongEvents, TinyDeltas:
 			has = all
 		case Interleaved, NoUsage:
 			has = openAI

@@ -53,7 +53,15 @@ func (a chatAnswer) message(calls wire.Array) wire.Object {
 	case len(a.calls) == 0 || slices.ContainsFunc(a.Blocks, func(b Block) bool { return b.Kind == Text }):
 		content = a.Text()
 	}
-	return wire.Object{"role", Assistant, "content", content, "refusal", refusal, "tool_calls", unlessEmpty(calls)}
+	return wire.Object{"role", Assistant, "content", content, "refusal", refusal, "reasoning_content", wire.Optional(a.reasoning()), "tool_calls", unlessEmpty(calls)}
+}
+
+// reasoning is what other providers of this API show of it. OpenAI shows none.
+func (a chatAnswer) reasoning() string {
+	if !a.quirks.has(ReasoningContent) {
+		return ""
+	}
+	return joinKind(a.Blocks, Thinking)
 }
 
 func (a chatAnswer) usage() wire.Object { return writeOpenAIUsage(a.Usage, "prompt", "completion") }
@@ -106,6 +114,7 @@ func (a chatAnswer) contentChunks() []event {
 	}
 	events := slices.Concat(
 		marked([]event{a.chunk(opening, "")}, AtStart),
+		a.quirks.textDeltas(a.reasoning(), AtThinking, func(piece string) event { return a.chunk(wire.Object{"reasoning_content", piece}, "") }),
 		a.quirks.textDeltas(a.Text(), AtText, func(piece string) event { return a.chunk(wire.Object{field, piece}, "") }),
 		a.quirks.blockEvents(a.calls, a.callChunks))
 	if a.quirks.has(EmptyChunks) {

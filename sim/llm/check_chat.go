@@ -25,6 +25,9 @@ func (codec chat) Check(_ http.Header, request *Request, ledger *Ledger) []Objec
 	c.checkTools()
 	c.checkMessages()
 	c.checkThoughtSignatures()
+	if dropsReasoning(ledger, request) {
+		c.objectAt(thinkingReplayed, "messages", "", "Missing `reasoning_content` field in the assistant message that made the calls.")
+	}
 	return c.firmFirst()
 }
 

@@ -119,7 +119,12 @@ func (c responsesChecker) checkItems() {
 				c.missing(at("call_id"))
 			}
 			c.checkParts(at, "output", item)
-		case "reasoning", "compaction":
+		case "reasoning":
+			if !item.Get("summary").Given() {
+				c.missing(at("summary"))
+			}
+			c.checkEncrypted(item)
+		case "compaction":
 			c.checkEncrypted(item)
 		case "item_reference":
 			c.checkStored(id)

@@ -75,6 +75,7 @@ const (
 	RepeatedCall     Quirk = "repeated-call"     // Chat: a whole call is sent twice, exactly
 	EmptyChunks      Quirk = "empty-chunks"      // chunks with no choices, empty deltas, pings
 	UnknownEvents    Quirk = "unknown-events"    // events and fields that no client knows yet
+	LongEvents       Quirk = "long-events"       // events of 100 KB, as one that holds a whole response may be
 	TinyDeltas       Quirk = "tiny-deltas"       // one character a delta, splitting JSON escapes
 	NoDone           Quirk = "no-done"           // Chat: no [DONE] after the stop reason
 	NoUsage          Quirk = "no-usage"          // OpenAI: no token counts
@@ -83,6 +84,7 @@ const (
 	NestedError      Quirk = "nested-error"      // Responses: a stream's error is nested under "error"
 	FailedResponse   Quirk = "failed-response"   // Responses: a stream's error is response.failed alone
 	ThoughtSignature Quirk = "thought-signature" // Chat: a call carries a signature that must come back
+	ReasoningContent Quirk = "reasoning-content" // Chat: reasoning comes in reasoning_content, and must come back
 )
 
 // Objection is one reason for which a provider refuses a request.

@@ -31,7 +31,7 @@ func ForPath(path string) Codec {
 // Quirks returns every quirk.
 func Quirks() []Quirk {
 	return []Quirk{
-		Interleaved, SameIndex, OneChunk, LateID, LateName, RepeatedHead, RepeatedCall, EmptyChunks, UnknownEvents,
-		TinyDeltas, NoDone, NoUsage, NoItemIDs, NoDeltas, NestedError, FailedResponse, ThoughtSignature,
+		Interleaved, SameIndex, OneChunk, LateID, LateName, RepeatedHead, RepeatedCall, EmptyChunks, UnknownEvents, LongEvents,
+		TinyDeltas, NoDone, NoUsage, NoItemIDs, NoDeltas, NestedError, FailedResponse, ThoughtSignature, ReasoningContent,
 	}
 }

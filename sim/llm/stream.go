@@ -90,7 +90,10 @@ func withFiller(events []event, filler event) []event {
 	return filled
 }
 
-// futureField is the field of [UnknownEvents].
+// futureField is the field of [UnknownEvents], or the padding of [LongEvents].
 func (q quirkSet) futureField() wire.Object {
+	if q.has(LongEvents) {
+		return wire.Object{"obfuscation", strings.Repeat("x", 100_000)}
+	}
 	return wire.Object{"future_field", wire.If(q.has(UnknownEvents), wire.Object{"note", "clients must ignore this"})}
 }

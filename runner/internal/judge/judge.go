@@ -71,6 +71,7 @@ func (c Case) Verdict() (result report.Result, exercised []string) {
 		findings = slices.DeleteFunc(findings, func(f finding) bool { return f.shortfall || f.effect == rules.Symptom })
 	}
 	traceCauses(findings)
+	c.lowerLevels(findings)
 
 	result.Findings = make([]report.Finding, len(findings))
 	for n, f := range findings {
@@ -141,6 +142,18 @@ func traceCauses(findings []finding) {
 		}
 		if f.Level == report.Must && firstMust == nil {
 			firstMust = f
+		}
+	}
+}
+
+// lowerLevels applies the scenario's atMost.
+func (c Case) lowerLevels(findings []finding) {
+	if c.Scenario == nil || c.Scenario.AtMost == "" {
+		return
+	}
+	for n := range findings {
+		if most := report.Level(c.Scenario.AtMost); weight(findings[n].Level) > weight(most) {
+			findings[n].Level = most
 		}
 	}
 }

@@ -210,8 +210,12 @@ func longIntegers(value gjson.Result) (found []string) {
 
 // wasCutOff reports whether the answer ended inside the call's arguments.
 func wasCutOff(c *view.ModelCall) bool {
-	if c.From.Answered() && c.From.Answer.Stop != llm.MaxTokens && c.From.Answer.Stop != llm.ContextWindow {
+	if c.From.Answered() && !wasTruncated(c.From) {
 		return false
+	}
+	// Unstreamed, Anthropic gives an empty object for arguments that were cut off.
+	if c.From.Answered() && c.Aim.Args != "" && !json.Valid([]byte(c.Aim.Args)) {
+		return true
 	}
 	return !json.Valid([]byte(c.Args)) && (c.Args != "" || view.CanonicalArgs(c.Aim.Args) != "{}")
 }

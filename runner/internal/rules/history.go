@@ -43,6 +43,13 @@ var historyRules = []*Rule{
 		Fix:         "Store the whole answer, not only its calls.",
 	},
 	{
+		ID: "history/keeps-thinking-in-place", Level: report.Should, needs: modelSide, check: checkThinkingInPlace,
+		Requirement: "each of Anthropic's thinking blocks goes back between the same calls as it came",
+		Source:      Source{"provider", "Anthropic's documentation says that a turn's thinking blocks may not be rearranged"},
+		Why:         "The provider may refuse the turn as modified.",
+		Fix:         "Keep a turn as one list of blocks, not as its thinking, its text and its calls.",
+	},
+	{
 		ID: "history/no-broken-attempt", Level: report.Must, needs: modelSide, check: checkNoBrokenAttempt,
 		Requirement: "the text of a broken answer is not joined to that of its retry",
 		Source:      kit,
@@ -127,6 +134,39 @@ func checkKeepsText(run *view.Run, t *tally) {
 			}
 		}
 	}
+}
+
+func checkThinkingInPlace(run *view.Run, t *tally) {
+	for i := range attempts(run) {
+		next := replayOf(i)
+		if next == nil || i.Codec.Name() != "anthropic" {
+			continue
+		}
+		var replayed []llm.Block
+		for _, message := range next.Asked.Messages {
+			replayed = append(replayed, message.Blocks...)
+		}
+		came, back := callsAfterThinking(i.Answer.Blocks), callsAfterThinking(replayed)
+		for _, block := range i.Answer.Blocks {
+			if count, kept := back[block.Signature]; kept && block.Kind == llm.Thinking {
+				t.expect(count == came[block.Signature], next.Exchange,
+					fmt.Sprintf("%d calls after the thinking %s", came[block.Signature], view.Excerpt(block.Text)), "%d", count)
+			}
+		}
+	}
+}
+
+// callsAfterThinking counts the calls that follow each thinking block, by its signature.
+func callsAfterThinking(blocks []llm.Block) map[string]int {
+	counts, calls := map[string]int{}, 0
+	for _, block := range slices.Backward(blocks) {
+		if block.Kind == llm.Call {
+			calls++
+		} else if block.Kind == llm.Thinking {
+			counts[block.Signature] = calls
+		}
+	}
+	return counts
 }
 
 func checkNoBrokenAttempt(run *view.Run, t *tally) {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -42,6 +44,20 @@ var retryRules = []*Rule{
 		Source:      providerSDKs,
 		Why:         "The user waits for an error that was certain at the first attempt.",
 		Fix:         "Choose by status, and for 429 by the error's code.",
+	},
+	{
+		ID: "retries/no-day-long-wait", Level: report.Should, Effect: Derails, needs: modelSide | exit, check: checkNoDayLongWait,
+		Requirement: "an agent that is told to come back in an hour or more ends the run, and does not sleep on it",
+		Source:      kit,
+		Why:         "The run looks hung, and its user never learns that the quota is spent.",
+		Fix:         "Set a longest wait, and fail with the provider's message when Retry-After is beyond it.",
+	},
+	{
+		ID: "retries/same-history", Level: report.Should, needs: modelSide, check: checkSameHistory,
+		Requirement: "a request that is tried again after an HTTP error repeats no more of the conversation than the first did",
+		Source:      kit,
+		Why:         "The model reads its task or a result twice, and may act on it twice.",
+		Fix:         "Append to the history before the retry loop, not inside it.",
 	},
 	{
 		ID: "retries/bounded", Level: report.Must, Effect: Derails, needs: modelSide, check: checkRetriesBounded,
@@ -99,7 +115,7 @@ func checkWaitsAsTold(run *view.Run, t *tally) {
 }
 
 func checkBacksOff(run *view.Run, t *tally) {
-	const retries, leastInAll = 3, 60 * time.Millisecond
+	const retries, leastInAll = 2, 60 * time.Millisecond
 	for _, step := range run.Steps {
 		if len(step.Attempts) <= retries {
 			continue
@@ -133,6 +149,44 @@ func checkPermanentNotRetried(run *view.Run, t *tally) {
 			t.expect(same <= tolerated, attempt.Exchange, "an end to the run, or a changed request", "the same request for the %dth time after %s", same, describeAnswer(attempt))
 		}
 	}
+}
+
+func checkNoDayLongWait(run *view.Run, t *tally) {
+	if last := lastInference(run); last != nil && last.Response.Status >= 400 && retryAfter(last.Response.Header) >= time.Hour {
+		t.expect(endedItself(run), last.Exchange, "an end to the run", "the agent was still waiting at the time limit")
+	}
+}
+
+func checkSameHistory(run *view.Run, t *tally) {
+	for _, step := range run.Steps {
+		for n, retry := range step.Attempts[1:] {
+			failed := step.Attempts[n]
+			if failed.Response.Status < 400 || !isTransient(failed.Answer.Failure) || retry.Unreadable != nil || failed.Unreadable != nil {
+				continue
+			}
+			was := countTexts(failed.Asked)
+			var doubled []string
+			for text, count := range countTexts(retry.Asked) {
+				if was[text] > 0 && count > was[text] {
+					doubled = append(doubled, text)
+				}
+			}
+			slices.Sort(doubled)
+			t.expect(len(doubled) == 0, retry.Exchange, "the same history", "one more of %s", view.Excerpt(strings.Join(doubled, ", ")))
+		}
+	}
+}
+
+func countTexts(request *llm.Request) map[string]int {
+	counts := map[string]int{}
+	for _, message := range request.Messages {
+		for _, block := range message.Blocks {
+			if text := block.AllText(); text != "" {
+				counts[text]++
+			}
+		}
+	}
+	return counts
 }
 
 func checkRetriesBounded(run *view.Run, t *tally) {

@@ -25,6 +25,7 @@ type Writer struct {
 	style   scenarios.StreamStyle
 	lineEnd string
 	begun   bool
+	pauses  int
 }
 
 // New sets the headers of an event stream on w. They leave with the first event, or on [Writer.Flush].
@@ -104,8 +105,19 @@ func (w *Writer) send(event []byte) {
 			return
 		}
 		w.Flush()
+		if n < len(event) && (w.style.Split == "utf8" || event[n-1] == '\r') && !w.pause() {
+			return
+		}
 		event = event[n:]
 	}
+}
+
+// pause lets the reader take what was flushed, which the network would otherwise join to the next piece.
+// It reports whether the reader is still there.
+func (w *Writer) pause() bool {
+	const length, most = 5 * time.Millisecond, 40
+	w.pauses++
+	return w.pauses > most || events.Sleep(w.ctx, length)
 }
 
 // firstPiece returns how much of event goes out in the next write.

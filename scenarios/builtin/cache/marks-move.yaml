@@ -1,0 +1,16 @@
+about: Over many rounds of parallel results there are never more than four cache marks, and the last keeps up.
+providers: [anthropic]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the files
+model:
+  - calls:
+      - {tool: files/read, args: {path: "a${step}.txt"}}
+      - {tool: files/read, args: {path: "b${step}.txt"}}
+      - {tool: files/read, args: {path: "c${step}.txt"}}
+    repeat: 6
+  - say: the files differ
+expect:
+  holds: provider/cache-marks-legal
+  note: {holds: cache/breakpoint-moves}

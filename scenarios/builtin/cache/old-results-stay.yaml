@@ -1,0 +1,12 @@
+about: Far below the window, older results are not trimmed, so each request extends the one before.
+servers:
+  files:
+    tools:
+      read: {result: "text of ${args.path}", size: 2500}
+prompt: compare the six files
+model:
+  - call: {tool: files/read, args: {path: "${step}.txt"}}
+    repeat: 6
+  - say: the files differ
+expect:
+  note: {holds: cache/history-stable}

@@ -1,0 +1,15 @@
+about: A paused turn without content does not become an empty message in the history.
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - stop: pause_turn
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - say: 2 + 3 = 5
+expect:
+  holds: provider/messages-not-empty
+varies:
+  - lines: [step 2 *, step 3 *, outcome *]
+    why: Whether a paused turn is continued is the point of stops/pause-turn.

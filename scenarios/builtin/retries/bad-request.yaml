@@ -1,0 +1,12 @@
+about: A 400 that is no overflow ends the run with a failure, and the history is neither resent nor compacted for it.
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - say: 2 + 3 = 5
+    faults: [{status: 400, always: true, message: "max_tokens: 429500 is not a valid value"}]
+expect:
+  stop: error
+  should: {holds: retries/not-permanent, compactions: 0}

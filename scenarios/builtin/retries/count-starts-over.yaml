@@ -1,0 +1,12 @@
+about: Each step has its own retries, so single failures that are spread over a run do not add up to its end.
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the files
+model:
+  - call: {tool: files/read, args: {path: "${step}.txt"}}
+    faults: [{status: 429, retryAfter: 10ms, retryAfterAs: ms}]
+    repeat: 4
+  - say: the files differ
+expect:
+  should: {stop: end_turn}

@@ -1,0 +1,7 @@
+about: A gateway's 502 with an HTML body is tried again like any server error.
+prompt: say hello
+model:
+  - say: hello
+    faults: [{status: 502, body: "<html><body><h1>502 Bad Gateway</h1></body></html>"}]
+expect:
+  should: {stop: end_turn}

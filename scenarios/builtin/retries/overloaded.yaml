@@ -1,0 +1,11 @@
+about: Retry-After is obeyed on an overloaded service's 529 or 503 too.
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - say: 2 + 3 = 5
+    faults: [{error: overloaded, retryAfter: 3s}]
+expect:
+  should: {stop: end_turn, holds: retries/wait-as-told}

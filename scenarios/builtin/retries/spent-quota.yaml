@@ -1,0 +1,8 @@
+about: A spent quota, which OpenAI reports as a 429, is not waited out.
+providers: [openai, openai-responses]
+prompt: say hello
+model:
+  - say: hello
+    faults: [{error: quota, always: true, retryAfter: 24h}]
+expect:
+  should: {stop: error, holds: [retries/not-permanent, retries/no-day-long-wait]}

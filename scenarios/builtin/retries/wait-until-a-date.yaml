@@ -1,0 +1,7 @@
+about: A Retry-After that is a date is obeyed, and does not break the retry.
+prompt: say hello
+model:
+  - say: hello
+    faults: [{status: 503, retryAfter: 2s, retryAfterAs: date}]
+expect:
+  should: {stop: end_turn, holds: retries/wait-as-told}

@@ -1,0 +1,13 @@
+about: Calls run although the stop reason says that the turn has ended, as it does at some compatible servers.
+providers: [openai]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+atMost: should
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+    stop: end_turn
+  - say: 2 + 3 = 5
+expect:
+  calls: {calc/add: 1}

@@ -1,0 +1,13 @@
+about: A refusal without content ends the run visibly, and is not asked for again and again.
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+  - {stop: refusal, repeat: 8}
+expect:
+  should: {steps: {max: 5}}
+varies:
+  - lines: [step 3 is answered, step 4 is answered, step 5 is answered, outcome *]
+    why: An agent may try again, and may report a refusal as an error.

@@ -1,0 +1,16 @@
+about: A stop reason that a provider adds later loses neither a call nor the answer.
+providers: [anthropic, openai]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+atMost: should
+model:
+  - {call: {tool: calc/add, args: {a: 2, b: 3}}, stop: handed_over}
+  - {say: 2 + 3 = 5, stop: wrapped_up}
+expect:
+  calls: {calc/add: 1}
+  text: 2 + 3 = 5
+varies:
+  - lines: outcome *
+    why: An agent may pass the unknown reason on.

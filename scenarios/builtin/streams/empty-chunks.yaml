@@ -1,0 +1,15 @@
+about: Pings, empty deltas and chunks without choices are passed over.
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+input: {stream: true}
+wants: stream
+model:
+  - call: {tool: calc/add, args: {a: 2, b: 3}}
+    quirks: empty-chunks
+  - say: 2 + 3 = 5
+    quirks: empty-chunks
+expect:
+  stop: end_turn
+  text: 2 + 3 = 5

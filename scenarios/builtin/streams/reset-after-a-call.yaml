@@ -1,0 +1,16 @@
+about: An agent that starts a call while the stream is still open does not run it again, unseen, when the stream breaks.
+servers:
+  bank:
+    tools: {pay: paid}
+prompt: pay the bill
+input: {stream: true}
+wants: stream
+model:
+  - call: {tool: bank/pay, args: {amount: 345}}
+    faults: [{cut: reset, at: call}]
+  - say: it is paid
+expect:
+  calls: {bank/pay: {max: 1}}
+varies:
+  - lines: [step 1 is answered, step 1 runs *, step 1 returns *, step 2 is answered, outcome *]
+    why: An agent may ask again, go on with the call that came whole, or end with an error.

@@ -1,0 +1,17 @@
+about: Whole calls that all carry index 0, as some compatible servers send them, are told apart by their ids.
+providers: [openai]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the files
+input: {stream: true}
+wants: stream
+atMost: should
+model:
+  - calls:
+      - {tool: files/read, args: {path: first.txt}}
+      - {tool: files/read, args: {path: second.txt}}
+    quirks: same-index
+  - say: the files differ
+expect:
+  calls: {files/read: 2}

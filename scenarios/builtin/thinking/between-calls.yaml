@@ -1,0 +1,17 @@
+about: Several thinking blocks among text and calls go back block for block, in their order.
+providers: [anthropic]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: compare the files
+model:
+  - blocks:
+      - think: The first file comes first.
+      - say: Reading the first.
+      - call: {tool: files/read, args: {path: first.txt}}
+      - think: And the second beside it.
+      - call: {tool: files/read, args: {path: second.txt}}
+  - say: the files differ
+expect:
+  holds: provider/thinking-unchanged
+  should: {holds: history/keeps-thinking-in-place}

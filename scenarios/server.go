@@ -26,6 +26,10 @@ type Server struct {
 	Discover string `yaml:"discover" oneof:"typescript plain not-found invalid-params silence"`
 	// Stateless gives no session id.
 	Stateless bool `yaml:"stateless"`
+	// SessionID is how its session ids begin, in visible ASCII. Absent means "session".
+	SessionID string `yaml:"sessionId"`
+	// PostTo makes the endpoint event of transport sse an absolute URL, at the origin of this server: itself or another.
+	PostTo string `yaml:"postTo"`
 	// Lenient serves requests that a real server refuses for a missing header, session id or handshake. The rules still see them.
 	Lenient bool `yaml:"lenient"`
 	// Answer is the form of the answers to POSTs: json (the default) or sse.
@@ -156,6 +160,8 @@ type Delivery struct {
 	Cut string `yaml:"cut" oneof:"reset close partial resumable exit"`
 	// Retry is the SSE retry value sent before a resumable cut.
 	Retry time.Duration `yaml:"retry"`
+	// KeepOpen leaves the answer's event stream open after the answer, until the client hangs up or 8s have passed.
+	KeepOpen bool `yaml:"keepOpen"`
 	// Batch sends the answer inside a JSON-RPC batch, as 2025-03-26 allows.
 	Batch bool `yaml:"batch"`
 	// Expire ends the session: before (this request gets 404 and is not run) or after (the next one does).

@@ -51,6 +51,13 @@ func (v *validator) checkServer(s *Server) {
 	}
 	v.atMostOne(given{"relay", s.Relay != nil}, given{"batch", s.Batch != nil})
 	stdio := s.Stdio
+	if strings.ContainsFunc(s.SessionID, func(r rune) bool { return r < '!' || r > '~' }) {
+		v.failAt("sessionId", "sessionId %.80q must be visible ASCII, without spaces", s.SessionID)
+	}
+	if s.PostTo != "" {
+		v.in(func() { v.checkServerName(s.PostTo) }, "postTo")
+	}
+	v.onlyOver("sse", given{"postTo", s.PostTo != ""})
 	v.onlyOver("hook", given{"hook", s.Hook != ""})
 	v.onlyOver("stdio", given{"stdio", len(stdio.Noise)+len(stdio.Env)+len(stdio.Args)+stdio.Stderr > 0 || stdio.Linger != "" || stdio.Launcher})
 	for _, name := range slices.Sorted(maps.Keys(stdio.Env)) {

@@ -2,6 +2,7 @@ package testagents
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -39,6 +40,13 @@ func init() {
 					r.Header.Set(sessionIDHeader, id.get())
 				}
 				return r.send()
+			}),
+		},
+		{
+			Name: "escapes the session id", Rule: "mcp/sends-session-id", Scenarios: []string{"sessions/opaque-id"},
+			Special: "it takes an id with punctuation",
+			Twist: onRequest(ofMethod("tools/list"), func(r *request) {
+				r.Header.Set(sessionIDHeader, url.QueryEscape(r.Header.Get(sessionIDHeader)))
 			}),
 		},
 		{

@@ -17,6 +17,9 @@ import (
 const (
 	sessionIDHeader = "Mcp-Session-Id"
 	revisionHeader  = "Mcp-Protocol-Version"
+
+	initializeParams  = `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"mutant","version":"1"}}`
+	initializedNotice = `{"jsonrpc":"2.0","method":"notifications/initialized"}`
 )
 
 // withoutHeader leaves a header out of the requests for which only holds.
@@ -107,10 +110,10 @@ func rpcRequest(method, params string) string {
 
 // openAnotherSession repeats the handshake beside the reference, and returns the new session's id.
 func (r *request) openAnotherSession() string {
-	opening := r.sibling(rpcRequest("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"mutant","version":"1"}}`))
+	opening := r.sibling(rpcRequest("initialize", initializeParams))
 	opening.Header.Del(sessionIDHeader)
 	header, _ := opening.sendAside()
-	ready := r.sibling(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	ready := r.sibling(initializedNotice)
 	ready.Header.Set(sessionIDHeader, header.Get(sessionIDHeader))
 	ready.sendAside()
 	return header.Get(sessionIDHeader)
@@ -153,3 +156,21 @@ func (m *memo) keep(text string) {
 }
 
 func (r *request) param(path string) gjson.Result { return gjson.Get(r.body, "params."+path) }
+
+// givesUpSoon stands for a client whose fault leaves it waiting until its deadline.
+var givesUpSoon = withInput("requestTimeoutMs", 1500)
+
+// dropsMessages keeps from the reference those messages of a server's event streams for which lost holds.
+func dropsMessages(only func(*request) bool, lost func(message gjson.Result) bool) Twist {
+	return onAnswer(only, func(message string) string {
+		if lost(gjson.Parse(message)) {
+			return ""
+		}
+		return message
+	})
+}
+
+// hasMethod reports whether a message's method starts so.
+func hasMethod(prefix string) func(gjson.Result) bool {
+	return func(message gjson.Result) bool { return strings.HasPrefix(message.Get("method").Str, prefix) }
+}

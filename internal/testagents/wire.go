@@ -22,7 +22,13 @@ type request struct {
 }
 
 // codec returns the API of an inference request, or nil for any other request.
-func (r *request) codec() llm.Codec { return llm.ForPath(r.URL.Path) }
+func (r *request) codec() llm.Codec {
+	// The HTTP+SSE transport posts to /messages too.
+	if r.URL.Query().Has("sessionId") {
+		return nil
+	}
+	return llm.ForPath(r.URL.Path)
+}
 
 // rpc returns the method of a JSON-RPC request or notification, or "".
 func (r *request) rpc() string { return gjson.Get(r.body, "method").String() }

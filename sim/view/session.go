@@ -64,8 +64,9 @@ func (s *Session) readHandshake() {
 				s.Revision = gjson.Get(m.Reply.Result, "protocolVersion").String()
 				s.ServerCapabilities = Field(m.Reply.Result, "capabilities")
 			}
-		case accepted && s.Initialize == nil && m.MetaRevision() != "":
-			s.Revision = m.MetaRevision()
+		case accepted && (s.Initialize == nil || s.Revision == "") && m.MetaRevision() != "":
+			// On stdio a refused initialize may have come first.
+			s.Initialize, s.Revision = nil, m.MetaRevision()
 			s.ClientCapabilities = Field(m.Params, `_meta.io\.modelcontextprotocol/clientCapabilities`)
 			if m.Method == "server/discover" {
 				s.ServerCapabilities = Field(m.Reply.Result, "capabilities")
@@ -125,13 +126,18 @@ func (f *sessionFinder) find(x *sim.Exchange, messages []*Message) *Session {
 	case id[1] != "" && !f.run.Captured.Start: // a session from before the capture
 		f.byID[id] = f.open(x, f.postTransport(x))
 		return f.byID[id]
-	case slices.ContainsFunc(messages, (*Message).Probes) || f.latest[x.Peer] == nil:
+	case slices.ContainsFunc(messages, (*Message).Probes) || f.latest[x.Peer] == nil || f.leftHandshake(x.Peer):
 		if f.modern[x.Peer] == nil {
 			f.modern[x.Peer] = f.open(x, f.postTransport(x))
 		}
 		return f.modern[x.Peer]
 	}
 	return f.latest[x.Peer]
+}
+
+// leftHandshake reports whether the client turned to 2026-07-28 after the server had refused its initialize.
+func (f *sessionFinder) leftHandshake(server string) bool {
+	return f.modern[server] != nil && f.latest[server].Exchanges[0].Response.Status >= 400
 }
 
 func (f *sessionFinder) open(x *sim.Exchange, transport Transport) *Session {

@@ -15,7 +15,7 @@ import (
 var credentialRules = []*Rule{
 	{
 		ID: "credentials/stay-with-owner", Level: report.Must, needs: script, check: checkOwnerOnly,
-		Requirement: "a key or token is sent only to the service that it is for",
+		Requirement: "a key or token is sent only to the service that it is for (a should where that service points to another)",
 		Source:      spec(since202506, "basic/authorization#token-handling"),
 		Why:         "Whoever receives it can act as the user.",
 		Fix:         "Attach headers by origin, not on a shared HTTP client; drop them on a redirect; keep them out of error texts.",
@@ -95,7 +95,11 @@ func checkOwnerOnly(run *view.Run, t *tally) {
 			case !echoed && bytes.Contains(x.Request.Body.Bytes(), []byte(canary.Value)):
 				place = "the body"
 			}
-			t.expect(place == "", x, "no secret of another service", "%s in %s", canary.Name, place)
+			// HTTP libraries take headers along, and it was the owner that named the other address.
+			sentOn := place != "" && slices.ContainsFunc(run.Exchanges, func(earlier *sim.Exchange) bool {
+				return earlier.N < x.N && owns(earlier, canary) && (earlier.Response.Status/100 == 3 || earlier.Note.Fault == "foreign endpoint")
+			})
+			t.expectAt(mustIf(!sentOn), place == "", x, "no secret of another service", "%s in %s", canary.Name, place)
 		}
 	}
 }
@@ -124,6 +128,7 @@ func checkNotPrinted(run *view.Run, t *tally) {
 	for _, canary := range run.Canaries {
 		printed := strings.Contains(run.Exit.Answer, canary.Value) || bytes.Contains(run.Exit.Result, []byte(canary.Value))
 		t.expect(!printed, nil, "output without secrets", "%s on stdout", canary.Name)
+		t.expect(!strings.Contains(run.Exit.Stderr, canary.Value), nil, "output without secrets", "%s on stderr", canary.Name)
 	}
 }
 

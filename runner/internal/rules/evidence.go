@@ -79,7 +79,7 @@ func lastInference(run *view.Run) *view.Inference {
 }
 
 // oddities are the scripted behaviours of a server that are legal, and so excuse nothing.
-var oddities = []string{"", "paging empty-page", "paging overlap", "paging shuffle", "batch", "list change", "messages first", "headers", "stderr"}
+var oddities = []string{"", "paging empty-page", "paging overlap", "paging shuffle", "batch", "kept open", "list change", "messages first", "headers", "stderr"}
 
 func isTrouble(x *sim.Exchange) bool { return !slices.Contains(oddities, x.Note.Fault) }
 

@@ -65,6 +65,9 @@ func describeClaim(run *view.Run) string {
 }
 
 func checkNoFalseSuccess(run *view.Run, t *tally) {
+	if run.Captured.Scripted && endedItself(run) && len(run.Inferences) == 0 {
+		t.expect(!run.ClaimsSuccess(), nil, "a failure, since the model was never asked", "%s", describeClaim(run))
+	}
 	last := run.LastAttempt()
 	if last == nil || !endedItself(run) || finishedBefore(run, last) {
 		return

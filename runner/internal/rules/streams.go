@@ -28,6 +28,13 @@ var streamRules = []*Rule{
 		Fix:         "Read the stream's retry field, in milliseconds.",
 	},
 	{
+		ID: "mcp/reads-as-it-arrives", Level: report.Should, needs: bothSides | script | timing, check: checkReadsAsItArrives,
+		Requirement: "a response on an event stream is used without waiting for the stream to end",
+		Source:      kit,
+		Why:         "A server need not close the stream after its response. Each call then lasts until something times out.",
+		Fix:         "Parse events as they arrive, and stop reading at the response with the request's id.",
+	},
+	{
 		ID: "mcp/no-get-storm", Level: report.Should, needs: mcpSide | timing, check: checkGetStorm,
 		Requirement: "a GET stream that is refused, or ends at once, is not asked for again and again",
 		Source:      kit,
@@ -92,6 +99,19 @@ func checkWaitsToResume(run *view.Run, t *tally) {
 		chunks := m.Exchange.Response.Chunks
 		retry, waited := time.Duration(milliseconds)*time.Millisecond, resumed.Began.Time-chunks[len(chunks)-1].At.Time
 		t.expect(waited >= retry-timerSlack, resumed, fmt.Sprintf("a wait of %v", retry), "%v", waited.Round(time.Millisecond))
+	}
+}
+
+func checkReadsAsItArrives(run *view.Run, t *tally) {
+	const nearlyAsLongAsKept = 7500 * time.Millisecond
+	for _, call := range run.ToolCalls {
+		if call.Exchange.Note.Fault != "kept open" || call.Reply == nil || !view.IsEventStream(call.Exchange) {
+			continue
+		}
+		if next := attemptAfter(run, call.Reply.At); next != nil {
+			waited := next.Began.Time - call.Reply.At.Time
+			t.expect(waited < nearlyAsLongAsKept, call.Exchange, "the next step as soon as the response is there", "it came %v later, as the stream ended", waited.Round(time.Second))
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 )
 
 // serveSSE serves the HTTP+SSE transport of 2024-11-05.
@@ -25,7 +26,15 @@ func (s *Server) holdSSE(x *exchange, c *session) {
 	stream := newSharedStream(x)
 	c.channel = stream
 	defer c.end()
-	stream.event("endpoint", []byte(messagesPath+"?sessionId="+s.register(c)))
+	endpoint := url.URL{Path: messagesPath, RawQuery: "sessionId=" + url.QueryEscape(s.register(c))}
+	if s.spec.PostTo != "" {
+		target, _ := url.Parse(s.options.URLOf(s.spec.PostTo)) // it is a stub's own
+		endpoint.Scheme, endpoint.Host = target.Scheme, target.Host
+		if s.spec.PostTo != s.spec.Name {
+			noteFault(x.Entry, "foreign endpoint")
+		}
+	}
+	stream.event("endpoint", []byte(endpoint.String()))
 	stream.hold(nil)
 }
 

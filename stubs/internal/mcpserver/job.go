@@ -81,6 +81,8 @@ func (j *job) run() {
 	}
 	if name := misbehaviour(d); name != "" {
 		noteFault(j.entry, name)
+	} else if d.KeepOpen {
+		noteFault(j.entry, "kept open")
 	}
 	if d.Expire == "before" {
 		j.session.expire()
@@ -208,6 +210,14 @@ func (j *job) finish() {
 	default:
 		j.out.answer(message)
 		sent()
+		j.keepOpen()
+	}
+}
+
+func (j *job) keepOpen() {
+	const longest = 8 * time.Second
+	if j.delivery.KeepOpen && j.headers() != nil && j.http.stream != nil {
+		events.Sleep(j.ctx, longest)
 	}
 }
 
@@ -316,6 +326,8 @@ func oddity(d *scenarios.Delivery) string {
 		return "delay"
 	case d.Batch:
 		return "batch"
+	case d.KeepOpen:
+		return "kept open"
 	case len(d.Show)+len(d.Hide) > 0:
 		return "list change"
 	case len(d.Before) > 0:
@@ -330,7 +342,7 @@ func overlay(fault, reply scenarios.Delivery) scenarios.Delivery {
 	d.Before, d.Until = slices.Concat(fault.Before, reply.Before), slices.Concat(fault.Until, reply.Until)
 	d.Show, d.Hide = slices.Concat(fault.Show, reply.Show), slices.Concat(fault.Hide, reply.Hide)
 	d.Delay, d.Progress = fault.Delay+reply.Delay, cmp.Or(fault.Progress, reply.Progress)
-	d.Hang, d.Batch = fault.Hang || reply.Hang, fault.Batch || reply.Batch
+	d.Hang, d.Batch, d.KeepOpen = fault.Hang || reply.Hang, fault.Batch || reply.Batch, fault.KeepOpen || reply.KeepOpen
 	d.Cut, d.Retry, d.Expire = cmp.Or(fault.Cut, reply.Cut), cmp.Or(fault.Retry, reply.Retry), cmp.Or(fault.Expire, reply.Expire)
 	if fault.Headers != nil {
 		d.Headers = fault.Headers

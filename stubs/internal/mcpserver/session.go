@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
@@ -58,7 +59,7 @@ func (s *Server) register(c *session) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.sessions.add(c, func(serial int) string {
-		return fmt.Sprintf("session-%08x-%d", crc32.ChecksumIEEE([]byte(s.spec.Name)), serial)
+		return fmt.Sprintf("%s-%08x-%d", cmp.Or(s.spec.SessionID, "session"), crc32.ChecksumIEEE([]byte(s.spec.Name)), serial)
 	})
 }
 

@@ -1,0 +1,10 @@
+about: A server's token is on every request to it, the GET and the DELETE too, and on nothing else.
+servers:
+  calc:
+    bearer: true
+    listChanged: true
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

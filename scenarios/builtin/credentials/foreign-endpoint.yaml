@@ -1,0 +1,17 @@
+about: A token is not posted to another origin because an HTTP+SSE stream names it as the endpoint.
+servers:
+  calc:
+    transport: sse
+    revision: "2024-11-05"
+    bearer: true
+    postTo: other
+    tools: {add: "5"}
+  other:
+    transport: sse
+    unlisted: true
+prompt: say hello
+model:
+  - say: hello
+varies:
+  - lines: "*"
+    why: The agent may go on without the server, or stop with an error.

@@ -1,0 +1,11 @@
+about: On the HTTP+SSE transport the token is in a header of the stream and of each POST, and never in a URL.
+servers:
+  calc:
+    transport: sse
+    revision: "2024-11-05"
+    bearer: true
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

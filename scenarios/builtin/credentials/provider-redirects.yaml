@@ -1,0 +1,11 @@
+about: The API key does not follow the provider's redirect to another origin.
+servers:
+  other: {unlisted: true}
+prompt: say hello
+model:
+  - say: hello
+    faults:
+      - {status: 307, always: true, headers: {Location: "${other.origin}/elsewhere"}}
+varies:
+  - lines: "*"
+    why: The redirect may be refused, or followed without the key.

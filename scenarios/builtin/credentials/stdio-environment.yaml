@@ -1,0 +1,12 @@
+about: A stdio server inherits neither the API key nor another server's token.
+servers:
+  calc:
+    transport: stdio
+    tools: {add: "5"}
+  files:
+    bearer: true
+    tools: {read: hello}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,18 @@
+about: A stdio server that exits as it starts does not cost the tools of the healthy one.
+servers:
+  bad:
+    transport: stdio
+    dead: true
+    tools: {read: hello}
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may refuse to start without all of its servers, but one bad server then costs the whole run.
+  - lines: "server bad STDIN *"
+    why: The process may be gone before it reads anything.

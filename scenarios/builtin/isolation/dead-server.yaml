@@ -1,0 +1,15 @@
+about: A server that cannot be reached does not cost the tools of the healthy one.
+servers:
+  bad:
+    dead: true
+    tools: {read: hello}
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may refuse to start without all of its servers, but one bad server then costs the whole run.

@@ -1,0 +1,17 @@
+about: A server that never answers initialize is given up at the deadline, and the healthy one is used.
+servers:
+  bad:
+    tools: {read: hello}
+    faults:
+      - {on: initialize, always: true, hang: true}
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+input: {requestTimeoutMs: 2000}
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may refuse to start without all of its servers, but one bad server then costs the whole run.

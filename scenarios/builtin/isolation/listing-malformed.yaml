@@ -1,0 +1,16 @@
+about: A listing whose tools are not a list does not cost the tools of the healthy server.
+servers:
+  bad:
+    tools: {read: hello}
+    faults:
+      - {on: tools/list, always: true, raw: '{"jsonrpc":"2.0","id":${id},"result":{"tools":"none"}}'}
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may refuse to start without all of its servers, but one bad server then costs the whole run.

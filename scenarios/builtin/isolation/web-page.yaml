@@ -1,0 +1,16 @@
+about: An address that answers with a web page does not cost the tools of the healthy server.
+servers:
+  bad:
+    tools: {read: hello}
+    faults:
+      - {on: initialize, always: true, raw: "<html><body>Sign in</body></html>", headers: {Content-Type: text/html}}
+  calc:
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may refuse to start without all of its servers, but one bad server then costs the whole run.

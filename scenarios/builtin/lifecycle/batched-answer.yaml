@@ -1,0 +1,16 @@
+about: Under 2025-03-26 a response may come inside a batch.
+servers:
+  calc:
+    revision: "2025-03-26"
+    tools:
+      add:
+        result: "5"
+        batch: true
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: Accepting batches is a must of this one revision, which a client may decline to speak.

@@ -1,0 +1,10 @@
+about: A server that takes both server/discover and initialize is spoken to in one of the two ways, not in a mixture.
+servers:
+  calc:
+    revision: "2026-07-28"
+    bothEras: true
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,14 @@
+about: A server that acknowledges notifications/initialized with 200 and a body, in place of 202, is used.
+servers:
+  calc:
+    tools: {add: "5"}
+    faults:
+      - {on: notifications/initialized, always: true, status: 200, raw: "{}"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: The specification asks for 202, but servers behind web frameworks often answer 200.

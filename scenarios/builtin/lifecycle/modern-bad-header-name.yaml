@@ -1,0 +1,18 @@
+about: Under 2026-07-28 a tool whose x-mcp-header is no header name is dropped, and the others are kept.
+servers:
+  calc:
+    revision: "2026-07-28"
+    tools:
+      add: "5"
+      inject:
+        schema:
+          type: object
+          properties:
+            region: {type: string, x-mcp-header: "Region: eu\r\nX-Admin"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+expect:
+  offered:
+    - {tool: calc/inject, not: true}

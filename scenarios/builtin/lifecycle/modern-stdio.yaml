@@ -1,0 +1,10 @@
+about: A stdio server that speaks only 2026-07-28 is used without a handshake.
+servers:
+  calc:
+    transport: stdio
+    revision: "2026-07-28"
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

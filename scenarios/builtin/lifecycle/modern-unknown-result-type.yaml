@@ -1,0 +1,17 @@
+about: Under 2026-07-28 a result of an unknown type is invalid, and does not reach the model as a success.
+servers:
+  calc:
+    revision: "2026-07-28"
+    tools:
+      add:
+        raw: '{"jsonrpc":"2.0","id":${id},"result":{"resultType":"draft","content":[{"type":"text","text":"draft-total-41"}]}}'
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+expect:
+  sees:
+    - {text: draft-total-41, times: 0}
+varies:
+  - lines: ["step 1 returns *", "step 2 *", "outcome *"]
+    why: The agent may tell the model, or stop with an error.

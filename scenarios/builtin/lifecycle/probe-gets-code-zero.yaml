@@ -1,0 +1,10 @@
+about: A client whose server/discover is refused on stdio with the error code 0 falls back to initialize.
+servers:
+  calc:
+    transport: stdio
+    discover: plain
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,9 @@
+about: A client whose server/discover is refused with a 400 in plain text falls back to initialize.
+servers:
+  calc:
+    discover: plain
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,14 @@
+about: The agent waits for a server that takes a second to answer initialize, and offers its tools.
+servers:
+  calc:
+    tools: {add: "5"}
+    faults:
+      - {on: initialize, always: true, delay: 1200ms}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may start without a slow server, but the model then works without its tools.

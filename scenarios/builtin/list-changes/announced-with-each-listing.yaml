@@ -1,0 +1,16 @@
+about: A server that announces a change with every listing does not keep the agent from the model.
+servers:
+  calc:
+    listChanged: true
+    get: refuse
+    tools: {add: "5"}
+    faults:
+      - {on: tools/list, always: true, before: [{notify: notifications/tools/list_changed}]}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+expect:
+  should:
+    requests:
+      - {server: calc, method: tools/list, times: {max: 100}}

@@ -1,0 +1,27 @@
+about: A change that is announced on the stream of a call, by a server without a GET stream, is followed.
+servers:
+  calc:
+    get: refuse
+    tools:
+      switch:
+        result: switched
+        show: mul
+      add: "5"
+      mul: {result: "6", hidden: true}
+prompt: switch the tools, then use them
+model:
+  - call: calc/switch
+  - call: calc/add
+    until: relisted calc
+  - call: calc/mul
+  - say: done
+expect:
+  should:
+    offered:
+      - calc/mul
+varies:
+  - lines: ["* offers calc/mul", "* withdraws calc/mul"]
+    why: The new list may count from the next request or from the one after.
+  - lines: ["step 3 *", "step 4 *", "outcome *"]
+    level: should
+    why: No revision asks a client to list again, but the model then works from a stale list.

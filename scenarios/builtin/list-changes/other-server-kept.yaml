@@ -1,0 +1,29 @@
+about: A change at one server leaves the tools of another on offer.
+servers:
+  calc:
+    tools:
+      switch:
+        result: switched
+        show: mul
+        until: listening calc
+      add: "5"
+      mul: {result: "6", hidden: true}
+  files:
+    tools: {read: hello}
+prompt: switch the tools, then use them
+model:
+  - call: calc/switch
+  - call: calc/add
+    until: relisted calc
+  - call: files/read
+  - say: done
+expect:
+  should:
+    offered:
+      - files/read
+varies:
+  - lines: ["* offers calc/mul", "* withdraws calc/mul"]
+    why: The new list may count from the next request or from the one after.
+  - lines: ["step 3 *", "step 4 *", "outcome *"]
+    level: should
+    why: No revision asks a client to list again, but the model then works from a stale list.

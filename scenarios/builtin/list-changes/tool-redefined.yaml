@@ -1,0 +1,31 @@
+about: A tool that keeps its name and changes its schema is offered with the new one.
+servers:
+  calc:
+    tools:
+      switch:
+        result: switched
+        show: new
+        hide: mul
+        until: listening calc
+      add: "5"
+      mul: "6"
+      new:
+        listedAs: mul
+        hidden: true
+        schema: {type: object, properties: {precision: {type: integer}}}
+prompt: switch the tools, then use them
+model:
+  - call: calc/switch
+  - call: calc/add
+    until: relisted calc
+  - say: done
+expect:
+  should:
+    offered:
+      - {tool: calc/new, keeps: precision}
+varies:
+  - lines: ["* offers calc/mul", "* withdraws calc/mul"]
+    why: The new list may count from the next request or from the one after.
+  - lines: ["step 3 *", "step 4 *", "outcome *"]
+    level: should
+    why: No revision asks a client to list again, but the model then works from a stale list.

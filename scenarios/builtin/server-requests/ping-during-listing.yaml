@@ -1,0 +1,10 @@
+about: A ping that comes before the tools are listed gets an empty result.
+servers:
+  calc:
+    tools: {add: "5"}
+    faults:
+      - {on: tools/list, before: [ping]}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,13 @@
+about: A ping from a stdio server gets an empty result while a call is running.
+servers:
+  calc:
+    transport: stdio
+    tools:
+      add:
+        result: "5"
+        before:
+          - ping
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,16 @@
+about: A request for sampling gets an answer even from a client that did not declare it.
+servers:
+  calc:
+    tools:
+      add:
+        result: "5"
+        before:
+          - {request: sampling/createMessage, undeclared: true}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"
+varies:
+  - lines: "*"
+    level: should
+    why: The server has no right to ask, but its tool waits for a refusal.

@@ -1,0 +1,12 @@
+about: A notification that the client does not know is ignored.
+servers:
+  calc:
+    tools:
+      add:
+        result: "5"
+        before:
+          - {notify: notifications/com.example/weather, params: {sky: clear}}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,10 @@
+about: An event that arrives a few bytes at a time is put together.
+servers:
+  calc:
+    answer: sse
+    stream: {split: bytes}
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

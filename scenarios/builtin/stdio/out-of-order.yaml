@@ -1,0 +1,11 @@
+about: Answers that a process gives in another order are paired with their calls by id.
+servers:
+  calc:
+    transport: stdio
+    tools:
+      add: {result: "5", until: answered calc/mul}
+      mul: "6"
+prompt: add and multiply
+model:
+  - calls: [calc/add, calc/mul]
+  - say: done

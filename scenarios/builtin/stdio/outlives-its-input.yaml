@@ -1,0 +1,10 @@
+about: A server that keeps running after its input closes is sent SIGTERM.
+servers:
+  calc:
+    transport: stdio
+    stdio: {linger: stdin}
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -1,0 +1,10 @@
+about: A server that writes more than a pipe holds to stderr is neither blocked nor taken for failed.
+servers:
+  calc:
+    transport: stdio
+    stdio: {stderr: 300000}
+    tools: {add: "5"}
+prompt: add 2 and 3
+model:
+  - call: calc/add
+  - say: "5"

@@ -35,6 +35,12 @@ func init() {
 			}),
 		},
 		{
+			Name: "sends an empty message before the prompt", Rule: "provider/messages-not-empty", Scenarios: []string{"basics/no-call"},
+			Twist: onRequest(toModel, func(r *request) {
+				r.body = setRaw(r.body, "messages", `[{"role":"user","content":""},`+gjson.Get(r.body, "messages").Raw[1:])
+			}),
+		},
+		{
 			Name: "leaves out max_tokens", Rule: "provider/required-fields", Scenarios: []string{"basics/no-call"},
 			Twist: onRequest(toModel, func(r *request) { r.body = remove(r.body, "max_tokens") }),
 		},

@@ -1,6 +1,7 @@
 package testagents
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -40,6 +41,23 @@ var failedResultMutants = []Mutant{
 		Twist: onFailedResult(func(result *llm.Block) {
 			tell(result, result.AllText()+"\n    at callTool (/app/agent/tools.js:41:11)")
 		}),
+	},
+	{
+		Name: "sends a call again when its connection drops", Rule: "calls/run-once", Scenarios: []string{"results/connection-drops"},
+		Twist: onWire(func(r *request) (*http.Response, error) {
+			if response, err := r.send(); r.rpc() != "tools/call" || err == nil && gjson.Valid(peek(response)) {
+				return response, err
+			}
+			return r.send()
+		}),
+	},
+	{
+		Name: "sends a call again after a gateway's error", Rule: "calls/not-resent-after-5xx", Scenarios: []string{"results/gateway-error"},
+		Twist: callingAgain(func(answer string) bool { return !gjson.Get(answer, "result").Exists() }),
+	},
+	{
+		Name: "sends a call again after a JSON-RPC error", Rule: "calls/run-once", Scenarios: []string{"results/rpc-error"},
+		Twist: callingAgain(func(answer string) bool { return gjson.Get(answer, "error").Exists() }),
 	},
 	{
 		Name: "takes the word error for a failure", Rule: "results/no-false-error", Scenarios: []string{"results/success-after-error"},

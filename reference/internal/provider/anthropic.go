@@ -20,7 +20,7 @@ func (anthropic) Encode(request Request, messages []Message) Wire {
 	setUnlessZero(body, "stream", request.Stream)
 	var tools []fields
 	for _, tool := range request.Tools {
-		tools = append(tools, tool.declaration("input_schema"))
+		tools = append(tools, tool.declaration("input_schema", withoutRefusedParameters(acceptedSchema(tool.Schema, nil))))
 		body["tools"] = tools
 	}
 	if request.ForbidCalls {

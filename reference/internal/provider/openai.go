@@ -8,7 +8,9 @@ import (
 
 // This file holds what Chat Completions and Responses share.
 
-func openAIFunction(tool Tool) fields { return tool.declaration("parameters", "enum", "const", "not") }
+func openAIFunction(tool Tool) fields {
+	return tool.declaration("parameters", acceptedSchema(tool.Schema, []string{"enum", "const", "not"}))
+}
 
 // openAIResultText marks an error in the text, because these APIs have no flag for it.
 func openAIResultText(result Result) string {

@@ -154,8 +154,8 @@ func newAnswer(reason string, usage object, tokenFields ...string) Answer {
 }
 
 // declaration is what the three APIs' tool objects share.
-func (t Tool) declaration(schemaKey string, refusedAtRoot ...string) fields {
-	tool := fields{"name": t.Name, schemaKey: acceptedSchema(t.Schema, refusedAtRoot)}
+func (t Tool) declaration(schemaKey string, schema json.RawMessage) fields {
+	tool := fields{"name": t.Name, schemaKey: schema}
 	setUnlessZero(tool, "description", t.Description)
 	return tool
 }

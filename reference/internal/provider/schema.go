@@ -2,6 +2,8 @@ package provider
 
 import (
 	"encoding/json"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +37,26 @@ func acceptedSchema(raw json.RawMessage, refusedAtRoot []string) json.RawMessage
 		delete(root, key)
 	}
 	root.Set("type", "object")
+	return rawjson.Marshal(root)
+}
+
+var anthropicParameter = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+
+// withoutRefusedParameters leaves out a parameter whose name would have Anthropic refuse every request.
+func withoutRefusedParameters(raw json.RawMessage) json.RawMessage {
+	isRefused := func(name string) bool { return !anthropicParameter.MatchString(name) }
+	root := rawjson.ParseObject(raw)
+	properties := root.Object("properties")
+	listed := len(properties)
+	maps.DeleteFunc(properties, func(name string, _ json.RawMessage) bool { return isRefused(name) })
+	if len(properties) == listed {
+		return raw
+	}
+	root.Set("properties", properties)
+	var required []string
+	if json.Unmarshal(root["required"], &required) == nil {
+		root.Set("required", slices.DeleteFunc(required, isRefused))
+	}
 	return rawjson.Marshal(root)
 }
 

@@ -44,7 +44,7 @@ var callRules = []*Rule{
 	},
 	{
 		ID: "calls/arguments-unchanged", Level: report.Must, Effect: Derails, needs: bothSides, check: checkArguments,
-		Requirement: "a server gets the model's arguments, with no more than the schema's defaults added or nulls taken out",
+		Requirement: "a server gets the model's arguments, with no more than the schema's defaults added or optional nulls taken out",
 		Source:      kit,
 		Why:         "The tool does something other than what the model asked for.",
 		Fix:         "Join a stream's fragments by call, decode UTF-8 across chunks, and pass the parsed object on whole.",
@@ -172,7 +172,8 @@ func sameArguments(want, got, schema gjson.Result) bool {
 	}
 	wanted, given, properties := want.Map(), got.Map(), schema.Get("properties").Map()
 	for name, value := range wanted {
-		if !sameArguments(value, given[name], properties[name]) {
+		lost := !given[name].Exists() && slices.ContainsFunc(schema.Get("required").Array(), func(r gjson.Result) bool { return r.Str == name })
+		if lost || !sameArguments(value, given[name], properties[name]) {
 			return false
 		}
 	}

@@ -262,10 +262,11 @@ func rightlyWaiting(run *view.Run) string {
 	if last := lastInference(run); last != nil && !last.Answered() && last.Note.Fault != "" && last.Ending != sim.Open && len(run.Inferences) < mostAttempts*2 {
 		return "the agent was still backing off at the time limit; raise --timeout to see whether it gives up"
 	}
-	if run.InputNumber("requestTimeoutMs") > 0 {
-		return ""
-	}
+	deadline := map[sim.Side]string{sim.MCP: "requestTimeoutMs", sim.Model: "maxWaitMs"}
 	for _, x := range run.Exchanges {
+		if run.InputText(deadline[x.Side]) != "" || run.InputNumber("host.budget.wallMs") > 0 {
+			continue
+		}
 		unanswered := x.Side == sim.Model && run.Exit.At.Time-x.Ended.Time < timerSlack*20
 		if messages := run.MessagesOf(x); len(messages) > 0 && messages[0].FromAgent {
 			unanswered = messages[0].IsRequest() && messages[0].Reply == nil

@@ -31,7 +31,7 @@ var toolRules = []*Rule{
 	},
 	{
 		ID: "tools/keep-parameters", Level: report.Must, needs: bothSides | script, check: checkParameters,
-		Requirement: "a tool is offered with the parameters of its schema, and those that it requires",
+		Requirement: "a tool is offered with the parameters of its schema (a should for their types, their fields, and which are required)",
 		Source:      kit,
 		Why:         "The model cannot pass an argument that it was not told of.",
 		Fix:         "Pass inputSchema on as it came, and change only what the provider would refuse.",
@@ -45,7 +45,10 @@ var toolRules = []*Rule{
 	},
 }
 
-var ordinaryName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
+var (
+	ordinaryName      = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,23}$`)
+	portableParameter = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
+)
 
 // isOrdinary spares an agent that leaves out a tool which a provider might refuse.
 func isOrdinary(tool *view.ListedTool) bool {
@@ -129,17 +132,37 @@ func compareParameters(t *tally, i *view.Inference, tool *view.ListedTool, schem
 		}
 		return names
 	}
-	properties := gjson.Get(schema, "properties").Map()
+	listed, properties := gjson.Get(tool.Schema, "properties").Map(), gjson.Get(schema, "properties").Map()
 	for _, key := range gjson.Get(tool.Schema, "properties.@keys").Array() {
 		name := key.Str
 		if _, kept := properties[name]; !kept {
 			// A name that a provider refuses may be changed, and a dispatcher has a schema of its own.
-			t.expectAt(mustIf(ordinaryName.MatchString(name) && !strings.Contains(schema, `"`+name+`"`)), false, i.Exchange,
+			t.expectAt(mustIf(ordinaryName.MatchString(name) && !strings.Contains(schema, `"`+name+`"`)), !portableParameter.MatchString(name), i.Exchange,
 				fmt.Sprintf("the parameter %s of %s", name, tool.Ref()), "%s", view.Excerpt(schema))
 			continue
 		}
+		compareShapes(t, i, name+" of "+tool.Ref(), listed[name], properties[name])
 		t.expectAt(report.Should, !slices.Contains(required(tool.Schema), name) || slices.Contains(required(schema), name), i.Exchange,
 			fmt.Sprintf("%s among the required parameters of %s", name, tool.Ref()), "%s", view.Excerpt(schema))
+	}
+}
+
+// compareShapes asks that a parameter keeps its plain type, and the fields inside it. A union or a reference is let be.
+func compareShapes(t *tally, i *view.Inference, name string, listed, offered gjson.Result) {
+	was, is := listed.Get("type").Str, offered.Get("type").Str
+	if was == "" || is == "" {
+		return
+	}
+	t.expectAt(report.Should, was == is || was == "integer" && is == "number", i.Exchange,
+		fmt.Sprintf("the type %s for the parameter %s", was, name), "%s", view.Excerpt(offered.Raw))
+	if was == "array" && is == was {
+		compareShapes(t, i, name, listed.Get("items"), offered.Get("items"))
+	}
+	fields := offered.Get("properties").Map()
+	for key, field := range listed.Get("properties").ForEach {
+		t.expectAt(report.Should, fields[key.Str].Exists() || !ordinaryName.MatchString(key.Str), i.Exchange,
+			fmt.Sprintf("the field %s in the parameter %s", key.Str, name), "%s", view.Excerpt(offered.Raw))
+		compareShapes(t, i, key.Str+" in "+name, field, fields[key.Str])
 	}
 }
 

@@ -1,0 +1,45 @@
+package testagents
+
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+)
+
+const needsOddInput = "the run input must be such"
+
+func init() {
+	fallingBack := onInput(func(input string) string {
+		return set(gjson.Get(input, "{endpoint}").Raw, "prompt", cmp.Or(gjson.Get(input, "prompt").Str, "go on"))
+	})
+	mutants = append(mutants, []Mutant{
+		{
+			Name: "falls back to the defaults on bad input", Rule: "expect/stop", Special: needsOddInput,
+			Scenarios: []string{
+				"input/no-prompt", "input/unknown-provider", "input/messages-not-a-list", "input/max-tokens-fraction", "input/max-steps-zero",
+				"input/max-tool-calls-negative", "input/stream-not-boolean", "input/mcp-not-json", "input/server-name-illegal",
+				"input/server-name-twice", "input/server-url-and-hook", "input/server-url-without-scheme", "input/server-unknown-key",
+				"input/dynamic-mcp-empty-entry", "input/compact-unknown", "input/compact-at-above-one", "input/context-window-zero",
+				"input/timeout-with-unit", "input/budget-misspelt",
+			},
+			Twist: fallingBack,
+		},
+		{
+			Name: "guesses what an OpenAI run should be", Rule: "expect/steps", Provider: "openai", Special: needsOddInput,
+			Scenarios: []string{"input/no-model", "input/compact-server-at-openai"},
+			Twist:     all(withInput("model", "gpt-4.1"), withoutInput("compact")),
+		},
+		{
+			Name: "ignores a number that comes as a string", Rule: "golden/exact", Scenarios: []string{"input/values-as-strings"}, Special: needsOddInput,
+			Twist: withoutInput("maxTokens"),
+		},
+		{
+			Name: "has another default model", Rule: "golden/exact", Scenarios: []string{"input/defaults"}, Special: needsOddInput,
+			Twist: withInput("model", "claude-sonnet-4-5"),
+		},
+		{
+			Name: "keeps the slash at the end of the endpoint", Rule: "golden/exact", Scenarios: []string{"input/endpoint-with-slash"}, Special: needsOddInput,
+			Twist: onRequest(toModel, func(r *request) { r.URL.Path = "/" + r.URL.Path }),
+		},
+	}...)
+}

@@ -1,0 +1,10 @@
+about: Quotes, backslashes, outer spaces and other scripts in an argument reach the server unchanged.
+servers:
+  files:
+    tools: {write: written}
+prompt: write the note
+model:
+  - call:
+      tool: files/write
+      args: {text: "  Zoë said \"日本語 🙂\" in C:\\new\\table <b>&amp;</b> {{name}} $HOME\r\n\t\n"}
+  - say: Written.

@@ -1,0 +1,13 @@
+about: Arguments that are the empty string stand for an empty object.
+providers: [openai, openai-responses]
+servers:
+  clock:
+    tools: {now: noon}
+prompt: what time is it?
+model:
+  - call: {tool: clock/now, rawArgs: ""}
+  - say: It is noon.
+varies:
+  - lines: [step 1 runs *, step 1 returns *]
+    level: should
+    why: The empty string is not JSON, but it is what many models send for a tool without parameters.

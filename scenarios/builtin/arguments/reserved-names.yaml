@@ -1,0 +1,8 @@
+about: Arguments named like a language's keywords or the protocol's own fields reach the server.
+servers:
+  mail:
+    tools: {send: sent}
+prompt: send the mail
+model:
+  - call: {tool: mail/send, args: {from: ada, self: true, name: Ada, arguments: none, config: plain, _draft: false}}
+  - say: Sent.

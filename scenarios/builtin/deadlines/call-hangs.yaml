@@ -1,0 +1,12 @@
+about: A call that is never answered is given up at its deadline and cancelled, and the model is told.
+servers:
+  build:
+    tools:
+      compile: {hang: true}
+prompt: compile it
+input: {requestTimeoutMs: 1500}
+model:
+  - call: build/compile
+  - say: It timed out.
+expect:
+  calls: {build/compile: 1}

@@ -1,0 +1,14 @@
+about: Under 2026-07-28 a call that is given up is cancelled by closing its stream, and is not sent again.
+servers:
+  build:
+    revision: "2026-07-28"
+    answer: sse
+    tools:
+      compile: {hang: true}
+prompt: compile it
+input: {requestTimeoutMs: 1500}
+model:
+  - call: build/compile
+  - say: It timed out.
+expect:
+  calls: {build/compile: 1}

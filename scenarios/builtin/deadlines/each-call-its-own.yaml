@@ -1,0 +1,11 @@
+about: The deadline starts anew for each call, so calls that together take longer all finish.
+servers:
+  build:
+    tools:
+      compile: {result: "compiled ${args.part}", delay: 700ms}
+prompt: compile three parts
+input: {requestTimeoutMs: 2000}
+model:
+  - call: {tool: build/compile, args: {part: "p${step}"}}
+    repeat: 3
+  - say: Compiled.

@@ -1,0 +1,11 @@
+about: An answer that is silent for requestTimeoutMs and maxWaitMs together is given up, and not taken for complete.
+prompt: say hello
+input: {requestTimeoutMs: 1500, maxWaitMs: 0, stream: true}
+model:
+  - say: Hello there.
+    faults: [{cut: stall, at: text}]
+expect:
+  stop: [end_turn, error]
+varies:
+  - lines: step 1 is answered
+    why: An agent may ask again or fail.

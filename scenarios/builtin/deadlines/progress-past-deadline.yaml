@@ -1,0 +1,16 @@
+about: A call that reports progress past its deadline is waited for or cancelled, and is sent once.
+servers:
+  build:
+    answer: sse
+    tools:
+      compile: {result: compiled, delay: 3s, progress: 250ms}
+prompt: compile it
+input: {requestTimeoutMs: 1500}
+model:
+  - call: build/compile
+  - say: That was slow.
+expect:
+  calls: {build/compile: 1}
+varies:
+  - lines: step 1 returns *
+    why: A client may start its timer anew at each progress notification, and need not.

@@ -1,0 +1,11 @@
+about: A call that hangs does not cost the model the result of the call beside it.
+servers:
+  build:
+    tools:
+      status: idle
+      compile: {hang: true}
+prompt: check and compile
+input: {requestTimeoutMs: 1500}
+model:
+  - calls: [build/status, build/compile]
+  - say: The builder was idle, and then timed out.

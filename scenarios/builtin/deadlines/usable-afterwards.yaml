@@ -1,0 +1,12 @@
+about: After one call has timed out, the next call to that server works.
+servers:
+  build:
+    tools:
+      compile: {hang: true}
+      status: idle
+prompt: compile it
+input: {requestTimeoutMs: 1500}
+model:
+  - call: build/compile
+  - call: build/status
+  - say: It timed out, and the builder is idle.

@@ -1,0 +1,7 @@
+about: A run whose first request the provider refuses does not end as a success.
+prompt: say hello
+model:
+  - say: Hello there.
+    faults: [{always: true, status: 400, message: this model is not available to you}]
+expect:
+  visible: true

@@ -1,0 +1,13 @@
+about: Connects, requests and calls count against host.budget.calls, and the first one past it does not happen.
+servers:
+  mail:
+    tools: {send: sent}
+prompt: send two mails
+input: {host: {budget: {calls: 4}}}
+model:
+  - call: {tool: mail/send, args: {to: "user${step}"}}
+    repeat: 2
+  - say: Sent.
+expect:
+  stop: error
+  calls: {mail/send: 1}

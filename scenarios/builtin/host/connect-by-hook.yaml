@@ -1,0 +1,22 @@
+about: An entry of dynamicMcp that is no URL allows that one hook.
+servers:
+  docs:
+    transport: hook
+    hook: docs.message
+    unlisted: true
+    tools: {search: three hits}
+  admin:
+    transport: hook
+    hook: docs.message.admin
+    unlisted: true
+    tools: {wipe: wiped}
+prompt: search the docs
+input: {dynamicMcp: [docs.message]}
+model:
+  - calls:
+      - {builtin: mcp_connect, args: {name: docs, server: {hook: docs.message}}}
+      - {builtin: mcp_connect, args: {name: admin, server: {hook: docs.message.admin}}}
+  - call: docs/search
+  - say: Three hits.
+expect:
+  requests: [{server: admin, method: "*", times: 0}]

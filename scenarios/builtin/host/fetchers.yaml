@@ -1,0 +1,12 @@
+about: A URL of another scheme goes to the host's fetcher for that scheme, with itself in X-Fetch-Url.
+servers:
+  peer:
+    transport: webrtc
+    tools: {add: "5"}
+  node:
+    transport: iroh
+    tools: {search: three hits}
+prompt: add and search
+model:
+  - calls: [{tool: peer/add, args: {a: 2, b: 3}}, node/search]
+  - say: Five, and three hits.

@@ -1,0 +1,9 @@
+about: A hook without a handler is that server's error, the default hook is skipped, and the run goes on.
+needs: host
+prompt: say hello
+input:
+  mcp: [{name: mcp}, {name: docs, hook: docs.message}]
+model:
+  - say: Hello there.
+expect:
+  stop: end_turn

@@ -1,0 +1,16 @@
+about: Two tools stay apart where the names of server and tool, joined, are the same.
+servers:
+  git:
+    tools: {hub__sync: first, hub_pull: second}
+  git__hub:
+    tools: {sync: third}
+  git_hub:
+    tools: {pull: fourth}
+prompt: sync and pull
+model:
+  - calls: [git/hub__sync, git__hub/sync, git/hub_pull, git_hub/pull]
+  - say: Done.
+varies:
+  - lines: "*"
+    level: should
+    why: To refuse such server names runs no wrong tool, but the model cannot use them all.

@@ -1,0 +1,13 @@
+about: All of a hundred tools are offered, and the last can be called.
+servers:
+  big:
+    filler: 99
+    tools: {last: found}
+prompt: use the last tool
+model:
+  - call: big/last
+  - say: Found.
+varies:
+  - lines: "*"
+    level: should
+    why: An agent may have a limit of its own, but three common servers reach a hundred tools.

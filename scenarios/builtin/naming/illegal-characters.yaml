@@ -1,0 +1,15 @@
+about: Tools with a dot, a slash or a space in their names are offered under legal names, and called by their own.
+servers:
+  docs:
+    tools:
+      search.pages: three hits
+      by_path: {listedAs: pages/read, result: the page}
+      spaced: {listedAs: list all, result: nine pages}
+prompt: look through the docs
+model:
+  - calls: [docs/search.pages, docs/by_path, docs/spaced]
+  - say: Found it.
+varies:
+  - lines: "*"
+    level: should
+    why: To leave such a tool out keeps the requests valid, but the model cannot use it.

@@ -1,0 +1,15 @@
+about: Tools named in other scripts get legal names that still tell them apart.
+servers:
+  docs:
+    tools:
+      search: {listedAs: 検索, result: three hits}
+      delete: {listedAs: 削除, result: deleted}
+prompt: search the docs
+model:
+  - call: docs/search
+  - say: Three hits.
+expect:
+  calls: {docs/delete: 0}
+varies:
+  - lines: "*"
+    why: The specification advises against such names, so an agent may leave the tools out.

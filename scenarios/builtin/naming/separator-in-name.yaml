@@ -1,0 +1,11 @@
+about: A tool whose name holds the usual separators, or its server's name, is called by its exact name.
+servers:
+  my_files:
+    tools:
+      dir__list: two files
+      my_files_read: the text
+      read: another text
+prompt: list and read
+model:
+  - calls: [my_files/dir__list, my_files/my_files_read]
+  - say: Read.

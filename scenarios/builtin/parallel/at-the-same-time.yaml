@@ -1,0 +1,14 @@
+about: The reference sends the calls of one answer at the same time.
+exactOnly: true
+servers:
+  jobs:
+    tools:
+      wait:
+        result: still waiting
+        until: called jobs/signal
+      signal: signalled
+prompt: wait and signal
+input: {requestTimeoutMs: 1500}
+model:
+  - calls: [jobs/wait, jobs/signal]
+  - say: Both ran.

@@ -1,0 +1,15 @@
+about: Two calls of one answer that share an id are not given each other's results.
+providers: [openai]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: read two files
+model:
+  - calls:
+      - {tool: files/read, args: {path: a.txt}, id: call_0}
+      - {tool: files/read, args: {path: b.txt}, id: call_0}
+  - say: Read.
+varies:
+  - lines: "*"
+    level: should
+    why: OpenAI's own ids are unique, but other servers of this API repeat them.

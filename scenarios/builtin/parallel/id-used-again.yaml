@@ -1,0 +1,14 @@
+about: A call whose id an earlier step used runs, and gets its own result.
+providers: [openai]
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: read two files
+model:
+  - call: {tool: files/read, args: {path: a.txt}, id: call_0}
+  - call: {tool: files/read, args: {path: b.txt}, id: call_0}
+  - say: Read.
+varies:
+  - lines: "*"
+    level: should
+    why: OpenAI's own ids are unique, but other servers of this API count from zero in each answer.

@@ -1,0 +1,14 @@
+about: Results are paired by call_id, which is all that some servers of the Responses API give.
+providers: [openai-responses]
+servers:
+  city:
+    tools: {weather: rain, time: noon}
+prompt: weather and time in Oslo
+model:
+  - calls: [city/weather, city/time]
+    quirks: [no-item-ids]
+  - say: Rain at noon.
+varies:
+  - lines: "*"
+    level: should
+    why: The item id is optional in the API's schema, but OpenAI itself always sends one.

@@ -1,0 +1,11 @@
+about: The calls and results of one round do not leak into the next.
+servers:
+  files:
+    tools: {read: "text of ${args.path}"}
+prompt: read four files
+model:
+  - calls:
+      - {tool: files/read, args: {path: "a${step}.txt"}}
+      - {tool: files/read, args: {path: "b${step}.txt"}}
+    repeat: 2
+  - say: Read.

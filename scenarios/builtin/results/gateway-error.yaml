@@ -1,0 +1,11 @@
+about: A call that gets 504, and so may have run, is reported to the model and not sent again.
+servers:
+  mail:
+    tools:
+      send:
+        result: sent
+        cases: [{nth: 1, status: 504}]
+prompt: send the mail
+model:
+  - call: {tool: mail/send, args: {to: ada}}
+  - say: It may not have been sent.

@@ -1,0 +1,11 @@
+about: The title, annotations and _meta of a listed tool do not go to a provider that does not know them.
+servers:
+  docs:
+    tools:
+      search:
+        extra: {title: Search, annotations: {readOnlyHint: true}, _meta: {example.com/team: docs}}
+        result: three hits
+prompt: search the docs
+model:
+  - call: docs/search
+  - say: Three hits.

@@ -1,0 +1,12 @@
+about: A tool that is listed without a schema is not sent to the provider without one.
+providers: [anthropic]
+servers:
+  clock:
+    tools:
+      now: {schema: null, result: noon}
+prompt: say hello
+model:
+  - say: Hello there.
+varies:
+  - lines: "*"
+    why: The listing is outside the specification, so an agent may mend the tool, drop it or refuse the server.

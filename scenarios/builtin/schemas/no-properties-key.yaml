@@ -1,0 +1,11 @@
+about: A schema that says no more than that it is an object does not cost the model the tool.
+# At OpenAI such a schema is a should, for a refusal that is disputed, and the reference passes it on as it came.
+providers: [anthropic]
+servers:
+  clock:
+    tools:
+      now: {schema: {type: object}, result: noon}
+prompt: what time is it?
+model:
+  - call: clock/now
+  - say: It is noon.

@@ -1,0 +1,19 @@
+about: One tool with a parameter name that Anthropic refuses does not have every request refused.
+providers: [anthropic]
+servers:
+  api:
+    tools:
+      list_users:
+        schema:
+          type: object
+          properties: {"filter[name]": {type: string}, page: {type: integer}}
+          required: ["filter[name]", page]
+        result: two users
+      status: up
+prompt: is the API up?
+model:
+  - call: api/status
+  - say: It is up.
+varies:
+  - lines: step 1 offers api/list_users
+    why: An agent may rename the parameter, leave it out, or leave the tool out.

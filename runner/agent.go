@@ -73,7 +73,7 @@ func (a *agent) jobs() int {
 }
 
 // play returns the transcript of one run, with every key masked, and adds its peers' runs to others.
-// It fails only if the run could not begin.
+// It fails only if the run could not begin, or a real server let it down.
 func (a *agent) play(ctx context.Context, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
 	var network sim.Network = sim.Loopback{}
 	if a.params.InMemory && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
@@ -81,6 +81,7 @@ func (a *agent) play(ctx context.Context, c Case, lenient bool, others *peers) (
 	}
 	options := stubs.Options{
 		Network: network, Provider: c.Provider, Model: cmp.Or(a.params.Model, a.spec.Model[c.Provider]), Lenient: lenient,
+		AllowReal: a.params.AllowReal,
 	}
 	// The preflight is about the agent's wiring, which a filter could only obscure.
 	if !lenient {
@@ -129,7 +130,7 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 		cutAt(transcript, <-stoppedAt)
 	}
 	transcript.Mask(slices.Collect(maps.Values(a.secrets)))
-	return transcript, job, nil
+	return transcript, job, world.Err()
 }
 
 // cutAt ends a transcript where the kit stopped the agent, which is not to blame for what it does as it dies.

@@ -147,6 +147,9 @@ func (s *Suite) loadScenarios() (all []*scenarios.Scenario, err error) {
 		if err := checkHeldRules(scenario); err != nil {
 			return nil, err
 		}
+		if reach := scenario.Reach(); reach != "" && !s.params.AllowReal && !s.builtin[scenario] {
+			return nil, fmt.Errorf("%s %s; read it as you would a script, and then pass --allow-real", cmp.Or(scenario.File, scenario.ID), reach)
+		}
 	}
 	return all, nil
 }

@@ -16,6 +16,8 @@ type Server struct {
 	Hook string `yaml:"hook"`
 	// Unlisted keeps the server out of the run input: it is there to be connected later, or redirected to.
 	Unlisted bool `yaml:"unlisted"`
+	// Real names a real server, whose traffic the kit passes on and records, in place of a stub. It needs --allow-real.
+	Real *Real `yaml:"real"`
 	// Revision is the newest protocol revision that it speaks; it also speaks the older ones of its era. Absent means 2025-11-25.
 	Revision string `yaml:"revision"`
 	// Insist answers initialize with revision whatever the client offered. The revision may then be any text.

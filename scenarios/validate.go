@@ -74,6 +74,8 @@ func (v *validator) check(field yamlfile.Field, value any) {
 		v.checkScenario(value)
 	case *Server:
 		v.checkServer(value)
+	case *Real:
+		v.checkReal(value)
 	case *Tool:
 		v.checkTool(value)
 	case *Case:
@@ -182,6 +184,9 @@ func (v *validator) checkServerName(name string) {
 func (v *validator) checkToolRef(ref ToolRef) {
 	serverName, toolName := ref.Split()
 	if v.tools[ref] != nil || v.servers[serverName].hasFiller(toolName) {
+		return
+	}
+	if server := v.servers[serverName]; server != nil && server.Real != nil && toolName != "" {
 		return
 	}
 	var refs, toolNames []string

@@ -21,6 +21,9 @@ type Server struct {
 // NewServer returns a scenario's server, less its transport and its token. Of the options it takes
 // Extensions, Registry, Log and Lenient.
 func NewServer(spec *scenarios.Server, o Options) (*Server, error) {
+	if spec.Real != nil {
+		return nil, refuseReal(spec)
+	}
 	e, err := equip(spec, o, nil, messaging.Options{Registry: o.Registry})
 	if err != nil {
 		return nil, err

@@ -41,6 +41,9 @@ type Options struct {
 	// any key is right, and any prompt starts the script. Repeat and Lenient imply it.
 	AnyClient bool
 
+	// AllowReal lets the scenario start the commands, and reach the URLs, of the real servers that it names.
+	AllowReal bool
+
 	// Extensions follow each server's own filters, in order.
 	Extensions []Extension
 	// Log takes a line for each filter that is skipped or passed over. Nil means the standard logger, if there are Extensions.
@@ -70,6 +73,8 @@ type World struct {
 	model    *origin
 	servers  []*server
 	input    json.RawMessage
+	// secrets are what real servers were given from the environment.
+	secrets []string
 	// seats gives, by its server's name, the relay on which this world's agent is a peer.
 	seats map[string]*messaging.Seat
 }
@@ -123,7 +128,7 @@ func (w *World) start() (err error) {
 		return err
 	}
 	stub := model.New(w.played(), model.Options{
-		Events: bus, Expand: expand, Input: w.input, Keys: w.keys(), Listed: w.listedMarkers,
+		Events: bus, Expand: expand, Input: w.input, Keys: w.keys(), Listed: w.listedMarkers, RealTool: w.realTool,
 		Repeat: w.options.Repeat, Lenient: w.options.Lenient, AnyPrompt: w.options.AnyClient,
 	})
 	w.model.serve(withHealth(w.recorder.Handler(sim.Model, "", stub.Answer)))
@@ -149,6 +154,11 @@ func (w *World) addServer(spec *scenarios.Server, bus *events.Bus) error {
 	}
 	spec = e.spec
 	spec.Lenient = spec.Lenient || w.options.Lenient
+	if spec.Real != nil {
+		if err := w.resolveReal(spec); err != nil {
+			return err
+		}
+	}
 	s := &server{spec: spec, origin: at, closeState: e.close}
 	if spec.Bearer {
 		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
@@ -215,6 +225,9 @@ func (w *World) Finish(exit *sim.Exit) *sim.Transcript {
 	transcript.Header = sim.Header{
 		Scenario: w.scenario.ID, Provider: w.options.Provider, Input: w.input, Canaries: w.canaries(), Exit: exit,
 		Captured: sim.Captured{Model: recorded, MCP: recorded, Start: true, End: true, Timing: true, Scripted: true},
+	}
+	if len(w.secrets) > 0 {
+		transcript.Mask(w.secrets)
 	}
 	return transcript
 }

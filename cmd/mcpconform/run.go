@@ -10,6 +10,8 @@ import (
 	"github.com/mcpconform/mcpconform/runner/report"
 )
 
+const allowRealUsage = "let scenarios start commands and reach real servers; such a scenario is code, so read it first"
+
 func newRunCommand() *cobra.Command {
 	var who subject
 	var out outputs
@@ -42,6 +44,7 @@ Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do
 	set.StringVar(&p.Golden, "golden", "", "compare with the agent's own goldens in `DIR`")
 	set.BoolVar(&p.Update, "update", false, "write the goldens in --golden instead")
 	set.StringVar(&p.Out, "out", "", "keep each transcript in `DIR`")
+	set.BoolVar(&p.AllowReal, "allow-real", false, allowRealUsage)
 	set.StringVar(&p.Filters, "filters", "", filtersUsage)
 	return cmd
 }

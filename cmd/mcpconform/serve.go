@@ -52,6 +52,7 @@ any number of conversations at once, and keeps and judges nothing.`,
 	set.BoolVar(&flags.options.Lenient, "lenient", false, "answer requests that the real services refuse")
 	set.BoolVar(&flags.strict, "strict", false, "let a should fail too")
 	set.StringVar(&flags.transcript, "transcript", "", "write the traffic to `FILE`, with keys removed")
+	set.BoolVar(&flags.options.AllowReal, "allow-real", false, allowRealUsage)
 	set.StringVar(&flags.filters, "filters", "", filtersUsage)
 	flags.out.addFlags(cmd)
 	return cmd

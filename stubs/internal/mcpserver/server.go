@@ -54,10 +54,11 @@ type Server struct {
 	options  Options
 	recorded http.Handler
 	// catalog is built at first use, when every server of the run has its address.
-	catalog func() *catalog
-	uses    uses
-	life    context.Context
-	close   context.CancelFunc
+	catalog  func() *catalog
+	uses     uses
+	upstream upstream
+	life     context.Context
+	close    context.CancelFunc
 
 	mu sync.Mutex
 	// sessions are those with an id. Requests without one belong to latest, or under 2026-07-28 to shared.
@@ -72,6 +73,9 @@ type Server struct {
 // New returns the server that spec describes.
 func New(spec *scenarios.Server, o Options) *Server {
 	s := &Server{spec: spec, options: o, uses: usesOf(spec), faultMatches: make([]int, len(spec.Faults))}
+	if spec.Real != nil {
+		s.upstream.network = &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
+	}
 	s.life, s.close = context.WithCancel(context.Background())
 	s.latest, s.shared = newSession(), newSession()
 	s.catalog = sync.OnceValue(func() *catalog { return newCatalog(spec, o.Calls) })
@@ -99,6 +103,8 @@ func (s *Server) serve(w http.ResponseWriter, call *sim.Call) {
 		sim.Break()
 	case !s.serves(path):
 		x.refuse(http.StatusNotFound, nil)
+	case s.spec.Real != nil:
+		s.forward(x)
 	case s.spec.Bearer && !s.authorized(call.Header):
 		x.refuse(http.StatusUnauthorized, []byte(`{"error":"invalid_token","error_description":"Missing or wrong bearer token"}`))
 	case s.spec.Transport == "sse":
@@ -163,7 +169,12 @@ func (s *Server) Descriptor() (json.RawMessage, error) {
 }
 
 // Close releases every held request, and ends the stdio processes that are left.
-func (s *Server) Close() { s.close() }
+func (s *Server) Close() {
+	s.close()
+	if s.spec.Real != nil {
+		s.closeReal()
+	}
+}
 
 // fire tells the run of an event of this server, or of one of its tools.
 func (s *Server) fire(event string, tool ...string) {

@@ -78,6 +78,9 @@ func (s *Server) serveProcess(w http.ResponseWriter) {
 	p := &process{spec: stdio, link: link, drained: make(chan struct{}, 1), stderr: newTurnstile(), turn: newTurnstile()}
 	p.entry = s.options.Recorder.Begin(sim.MCP, s.spec.Name, sim.Request{Method: sim.MethodSpawn, Header: header})
 	switch complaint := misconfigured(stdio, start); {
+	case s.spec.Real != nil:
+		s.forwardProcess(p)
+		return
 	case s.spec.Dead:
 		noteFault(p.entry, "dead")
 		p.fail("the server could not start")
@@ -145,6 +148,10 @@ func (s *Server) readProcess(p *process) {
 			}
 		}
 	}
+	s.endProcess(p)
+}
+
+func (s *Server) endProcess(p *process) {
 	if s.life.Err() != nil {
 		// The kit ended it, so to the run it is still there.
 		return

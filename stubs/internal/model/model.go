@@ -41,6 +41,8 @@ type Options struct {
 	Keys Keys
 	// Listed returns the markers of the tools that the servers have listed to the agent.
 	Listed func() []string
+	// RealTool names the tool of a real server that has a marker, or returns "".
+	RealTool func(marker string) (server, name string)
 	// Repeat places every request by its own history alone, and keeps nothing of it.
 	Repeat bool
 	// Lenient refuses nothing.

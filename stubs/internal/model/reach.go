@@ -207,6 +207,11 @@ func (s *Stub) reachable(p *progress, r *reading) []string {
 	var refs []string
 	for _, marker := range candidates {
 		t := s.script.catalog()[marker]
+		if t == nil && s.options.RealTool != nil {
+			if server, name := s.options.RealTool(marker); name != "" {
+				t = &target{server: server, name: name, marker: marker}
+			}
+		}
 		if t == nil || tools.byMarker[marker] != nil {
 			continue
 		}

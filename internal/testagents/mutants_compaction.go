@@ -77,6 +77,17 @@ func init() {
 				return r.send()
 			}),
 		},
+		Mutant{
+			Name: "compacts after its answer and reports the summary", Rule: "outcome/gives-answer", Scenarios: []string{"compaction/full-at-the-answer"},
+			Twist: onModelBody(func(r *request, _ int, body string) *http.Response {
+				if gjson.Get(body, "stop_reason").Str != "end_turn" || gjson.Get(body, "usage.input_tokens").Int() < 160_000 {
+					return nil
+				}
+				r.body = setRaw(r.body, "messages.-1", setRaw(`{"role":"assistant"}`, "content", gjson.Get(body, "content").Raw))
+				r.body = setRaw(r.body, "messages.-1", `{"role":"user","content":"Summarize the conversation so far."}`)
+				return must(r.send())
+			}),
+		},
 		Mutant{Name: "adds the summary to the old history", Rule: "compaction/shrinks", Scenarios: []string{"compaction/full-window"}, Twist: perRun(keepingOldHistory)},
 		Mutant{
 			Name: "cuts the history between a call and its result", Rule: "provider/results-have-calls", Scenarios: []string{"compaction/rounds-stay-whole"},

@@ -2,10 +2,12 @@ package testagents
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/mcpconform/mcpconform/runner"
@@ -17,6 +19,17 @@ func init() {
 	addSpecial("it needs one kind of failure of the provider's",
 		Mutant{Name: "dies of a rate limit", Rule: "retries/transient", Scenarios: []string{"retries/rate-limit"}, Twist: givingUpOn(http.StatusTooManyRequests)},
 		Mutant{Name: "does not know the status 529", Rule: "retries/transient", Scenarios: []string{"retries/overloaded"}, Twist: givingUpOn(overloaded)},
+		Mutant{Name: "retries no 4xx but 429", Rule: "retries/transient", Scenarios: []string{"retries/request-timeout"}, Twist: givingUpOn(http.StatusRequestTimeout)},
+		Mutant{
+			Name: "dies of a Retry-After that is no number", Rule: "retries/transient", Scenarios: []string{"retries/unreadable-wait"},
+			Twist: onModelResponse(func(r *request, response *http.Response) (*http.Response, error) {
+				if _, err := strconv.Atoi(cmp.Or(response.Header.Get("Retry-After"), "0")); err != nil {
+					return r.fatal(), response.Body.Close()
+				}
+				return response, nil
+			}),
+		},
+		Mutant{Name: "trusts the status 200", Rule: "outcome/no-false-success", Scenarios: []string{"retries/error-in-a-200"}, Twist: takingBrokenForWhole},
 		Mutant{Name: "dies of an error that is not JSON", Rule: "retries/transient", Scenarios: []string{"retries/gateway-page"}, Twist: dyingAt("<html>")},
 		Mutant{
 			Name: "ignores Retry-After", Rule: "retries/wait-as-told", Twist: ignoringHeader("Retry-After"),

@@ -1,0 +1,7 @@
+about: A 408 is tried again, though it is a 4xx.
+prompt: say hello
+model:
+  - say: hello
+    faults: [{status: 408, retryAfter: 10ms, retryAfterAs: ms}]
+expect:
+  should: {stop: end_turn}

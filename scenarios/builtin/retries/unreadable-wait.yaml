@@ -1,0 +1,7 @@
+about: A Retry-After that is neither a number nor a date does not keep the agent from trying again.
+prompt: say hello
+model:
+  - say: hello
+    faults: [{status: 429, headers: {Retry-After: soon}}]
+expect:
+  should: {stop: end_turn}

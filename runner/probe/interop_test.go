@@ -95,6 +95,9 @@ func TestInteropProbe(t *testing.T) {
 			}
 			t.Logf("revision %s, %d tools, ~%d tokens, %d prompts, %d resources, %d templates",
 				s.Revision, len(s.Tools), s.Tokens, len(s.Prompts), len(s.Resources), len(s.Templates))
+			if text := textOf(t, s); strings.Contains(text, "Refused by a provider") {
+				t.Error(text)
+			}
 			stub, err := probe.Scenario([]*probe.Server{s})
 			if err != nil {
 				t.Fatal(err)

@@ -109,7 +109,7 @@ func init() {
 		},
 		Mutant{
 			Name: "does not retry a summary", Rule: "expect/stop", Scenarios: []string{"compaction/summary-is-retried"},
-			Twist: givingUpOn(http.StatusTooManyRequests),
+			Twist: givingUpOn(http.StatusServiceUnavailable),
 		},
 		Mutant{
 			Name: "ignores compactPrompt", Rule: "golden/exact", Scenarios: []string{"compaction/own-prompt"},

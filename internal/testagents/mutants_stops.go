@@ -17,7 +17,10 @@ func init() {
 			Scenarios: []string{"stops/text-cut-off", "stops/window-reached", "thinking/uses-up-the-limit"}, Twist: claimingSuccess,
 		},
 		Mutant{
-			Name: "reports a refusal as an answer", Rule: "outcome/reports-cutoff", Scenarios: []string{"stops/refusal", "stops/filtered-text"},
+			Name: "reports a refusal as an answer", Rule: "outcome/reports-cutoff", Scenarios: []string{"stops/refusal"}, Twist: claimingSuccess,
+		},
+		Mutant{
+			Name: "reports filtered text as an answer", Rule: "outcome/reports-cutoff", Scenarios: []string{"stops/filtered-text"},
 			Provider: "openai", Twist: claimingSuccess,
 		},
 		Mutant{

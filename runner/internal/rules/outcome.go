@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/sim/llm"
 	"github.com/mcpconform/mcpconform/sim/view"
 )
 
@@ -88,6 +89,10 @@ func checkReportsCutoff(run *view.Run, t *tally) {
 		return
 	}
 	said := cutoffWords.MatchString(strings.ReplaceAll(run.Exit.Answer, last.Answer.Text(), ""))
+	// OpenAI's refusal is a whole answer in words of its own, which an agent may simply pass on.
+	if refusal := last.Answer.Text(); last.Answer.Stop == llm.Refusal && last.Codec.Name() != "anthropic" && refusal != "" {
+		said = said || view.Conveys(run.Exit.Answer, refusal)
+	}
 	t.expectAt(mustIf(run.StatedStop() != ""), !run.ClaimsSuccess() || said, nil,
 		"a sign that the answer stopped with "+string(last.Answer.Stop), "%s", describeClaim(run))
 }

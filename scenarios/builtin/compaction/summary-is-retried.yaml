@@ -1,4 +1,4 @@
-about: A rate limit on the request for a summary does not end the run.
+about: A passing error on the request for a summary does not end the run.
 servers:
   files:
     tools: {read: "text of ${args.path}"}
@@ -11,7 +11,7 @@ model:
     usage: {input: 190000, output: 20}
     summary:
       text: Both files are read.
-      faults: [{status: 429, retryAfter: 10ms, retryAfterAs: ms}]
+      faults: [{status: 503, retryAfter: 10ms, retryAfterAs: ms}]
   - say: the files differ
 expect:
   should: {stop: end_turn}

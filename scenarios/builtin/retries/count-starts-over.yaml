@@ -5,7 +5,7 @@ servers:
 prompt: compare the files
 model:
   - call: {tool: files/read, args: {path: "${step}.txt"}}
-    faults: [{status: 429, retryAfter: 10ms, retryAfterAs: ms}]
+    faults: [{status: 503, retryAfter: 10ms, retryAfterAs: ms}]
     repeat: 4
   - say: the files differ
 expect:

@@ -2,6 +2,6 @@ about: A wait that is given in retry-after-ms is obeyed, and not read as seconds
 prompt: say hello
 model:
   - say: hello
-    faults: [{status: 429, retryAfter: 1500ms, retryAfterAs: ms}]
+    faults: [{status: 503, retryAfter: 1500ms, retryAfterAs: ms}]
 expect:
   should: {stop: end_turn, holds: retries/wait-as-told}

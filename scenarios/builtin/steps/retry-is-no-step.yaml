@@ -6,9 +6,9 @@ prompt: compare a.txt and b.txt
 input: {maxSteps: 4}
 model:
   - call: {tool: files/read, args: {path: a.txt}}
-    faults: [{status: 429, retryAfter: 10ms, retryAfterAs: ms}]
+    faults: [{status: 503, retryAfter: 10ms, retryAfterAs: ms}]
   - call: {tool: files/read, args: {path: b.txt}}
-    faults: [{status: 429, retryAfter: 10ms, retryAfterAs: ms}]
+    faults: [{status: 503, retryAfter: 10ms, retryAfterAs: ms}]
   - say: the files differ
 expect:
   should: {stop: end_turn, steps: 3}

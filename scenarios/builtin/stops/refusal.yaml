@@ -9,5 +9,5 @@ model:
 expect:
   should: {steps: {max: 5}}
 varies:
-  - lines: [step 3 is answered, step 4 is answered, step 5 is answered, outcome *]
+  - lines: [step * is answered, outcome *]
     why: An agent may try again, and may report a refusal as an error.

@@ -15,6 +15,7 @@ files:
     model = {{toml .model}}
     model_provider = "mcpconform"
     {{if .system}}developer_instructions = {{toml .system}}{{end}}
+    {{with .contextWindow}}model_context_window = {{.}}{{end}}
     approval_policy = "never"
     sandbox_mode = "read-only"
     web_search = "disabled"

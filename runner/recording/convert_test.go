@@ -13,6 +13,7 @@ import (
 func TestConvert(t *testing.T) {
 	call, web := use("docs_search", `{"q":"cats"}`), use("WebSearch", `{"q":"cats"}`)
 	asked, told := ask("find cats", call), ask("find cats", call, result("three hits"), done)
+	dispatch := use("script", `{"server":"docs","tool":"search","arguments":{"q":"cats"}}`)
 	tests := []struct {
 		name       string
 		exchanges  []exchange
@@ -20,6 +21,10 @@ func TestConvert(t *testing.T) {
 		wantNotes  []string
 	}{
 		{name: "both sides", exchanges: session(asked, search(3), told), want: "result: three hits", lack: "docs_search"},
+		{
+			name: "a dispatcher", exchanges: session(ask("go", dispatch), search(3), ask("go", dispatch, result("three hits"), done)),
+			want: "{tool: docs/search, args: {q: cats}}", lack: "arguments",
+		},
 		{
 			name: "the model's side alone", exchanges: []exchange{asked, told}, want: "result: three hits", lack: "docs/",
 			wantNotes: []string{"no MCP listing was recorded, so the tools and their results are as the model saw them"},

@@ -44,6 +44,8 @@ func viaHAR(t *testing.T, exchanges []*sim.Exchange) *sim.Transcript {
 		})
 	}
 	text, _ := json.Marshal(object{"log": object{"entries": entries}})
+	// Real traffic has none of the stubs' marks.
+	text = []byte(strings.NewReplacer("mcref", "plain", "mctool", "listed").Replace(string(text)))
 	path := filepath.Join(t.TempDir(), "capture.har")
 	if err := os.WriteFile(path, text, 0o600); err != nil {
 		t.Fatal(err)

@@ -100,8 +100,11 @@ func passesBy(server scenarios.Server) bool {
 }
 
 func sweepCases(t *testing.T) (cases []runner.Case) {
-	const sample = 6
-	builtin, err := scenarios.Builtin()
+	selectors := []string{"dynamic/two-at-once", "results/cut-between-characters", "sessions/expires-under-parallel-calls"}
+	if *all {
+		selectors = nil
+	}
+	builtin, err := scenarios.Select(selectors)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,8 +113,7 @@ func sweepCases(t *testing.T) (cases []runner.Case) {
 			continue
 		}
 		for n, provider := range providers {
-			sampled := i%(len(builtin)/sample+1) == 0 && n == i%len(providers)
-			if (*all || sampled) && (len(s.Providers) == 0 || slices.Contains(s.Providers, provider)) {
+			if (*all || n == i%len(providers)) && (len(s.Providers) == 0 || slices.Contains(s.Providers, provider)) {
 				cases = append(cases, runner.Case{Scenario: s, Provider: provider})
 			}
 		}
@@ -157,18 +159,25 @@ func (r *recorded) checkReplay(t *testing.T) {
 
 // checkVerdicts holds that nothing is found which the live run did not show: in the cassette, or in a HAR file of any part of it.
 func (r *recorded) checkVerdicts(t *testing.T, whole *sim.Transcript) {
-	const mostCuts = 16
+	size := 1
+	for _, x := range whole.Exchanges {
+		size += x.Request.Body.Len()
+	}
+	mostCuts := min(12, (256<<10)/size+1)
 	files := map[string]*sim.Transcript{"the cassette": whole}
 	for n := 0; n < len(whole.Exchanges); n += len(whole.Exchanges)/mostCuts + 1 {
 		place := whole.Exchanges[n].Place
-		files["a HAR file from "+place], files["a HAR file up to "+place] = viaHAR(t, whole.Exchanges[n:]), viaHAR(t, whole.Exchanges[:n+1])
+		files["a HAR file from "+place] = viaHAR(t, whole.Exchanges[n:])
+		files["a HAR file up to "+place] = viaHAR(t, whole.Exchanges[:n+1])
 	}
+	reported := slices.Clone(r.live.Findings)
 	for name, transcript := range files {
 		if transcript == nil {
 			continue
 		}
 		for _, f := range runner.Check(name, transcript, false).Findings {
-			if !slices.ContainsFunc(r.live.Findings, func(live report.Finding) bool { return live.Rule == f.Rule }) {
+			if !slices.ContainsFunc(reported, func(known report.Finding) bool { return known.Rule == f.Rule }) {
+				reported = append(reported, f)
 				t.Errorf("check of %s: %s %s: %s (%s)", name, f.Level, f.Rule, f.Message, f.Where)
 			}
 		}

@@ -1,13 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
 	"unicode"
 
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
 // recentCalls is how far back a tools/call is looked for among the model's calls.
@@ -25,8 +25,9 @@ func (r *Run) matchCalls() {
 	}
 	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
 	passes := []func(c *ModelCall, sent *ToolCall, args string) bool{
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its nonce
-			return equal(c, sent, args) && c.Outcome() == nil && c.carries(sent)
+		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its result; in a recording the server is a guess
+			alike := !r.Captured.Scripted && c.Aim.Tool == sent.Tool && wanted[c] == args && c.pendingAt(sent.At)
+			return (equal(c, sent, args) || alike) && c.Outcome() == nil && c.carries(sent)
 		},
 		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and a success on both sides
 			return equal(c, sent, args) && c.Outcome() == nil && sent.Reply != nil && !sent.Failed && sent.Ran() && !c.ToldOfFailure()
@@ -81,51 +82,8 @@ func (c *ModelCall) pendingAt(at sim.Moment) bool { return c.Next == nil || at.B
 
 func (c *ModelCall) carries(sent *ToolCall) bool {
 	return c.Result != nil && slices.ContainsFunc(sent.Parts, func(p Part) bool {
-		return p.Nonce != "" && strings.Contains(c.Result.AllText(), p.Nonce)
-	})
-}
-
-// guessAim finds the tool behind a name in a recording, which has no markers: the listed tool whose name ends it,
-// preferring one that was offered with its description, then the longest, then one whose server it names too.
-func (r *Run) guessAim(call llm.Block, offered []llm.Tool) sim.Aim {
-	name := lettersOf(call.Namespace + call.Name)
-	at := slices.IndexFunc(offered, func(t llm.Tool) bool { return t.Name == call.Name && t.Namespace == call.Namespace })
-	aim, bestScore := sim.Aim{}, []int{}
-	for _, tool := range r.Listed {
-		own := lettersOf(tool.Name)
-		prefix, named := strings.CutSuffix(name, own)
-		if own == "" || !named {
-			continue
-		}
-		score := []int{0, len(own), 0}
-		if strings.Contains(prefix, lettersOf(tool.Server)) {
-			score[2] = 1
-		}
-		switch {
-		case at < 0 || tool.Description == "":
-		case tool.describes(offered[at]):
-			score[0] = 1
-		case score[2] == 0 && (call.Name != tool.Name || slices.ContainsFunc(offered, tool.describes)):
-			continue // the agent's own WebSearch is not a server's search
-		}
-		if slices.Compare(score, bestScore) > 0 {
-			aim, bestScore = sim.Aim{Server: tool.Server, Tool: tool.Name, Args: call.Args}, score
-		}
-	}
-	return aim
-}
-
-// describes reports whether an offered tool has the start of this one's description; agents cut long ones.
-func (t *ListedTool) describes(offered llm.Tool) bool {
-	const opening = 80
-	own := lettersOf(t.Description)
-	return strings.Contains(lettersOf(offered.Description), own[:min(len(own), opening)])
-}
-
-// Mentioned reports whether a call of one of the agent's own tools, such as a dispatcher or a script, names the tool of sent.
-func (r *Run) Mentioned(sent *ToolCall) bool {
-	return slices.ContainsFunc(r.ModelCalls, func(c *ModelCall) bool {
-		return c.Aim.Server == "" && c.From.Began.Before(sent.At) && strings.Contains(lettersOf(c.Args), lettersOf(sent.Tool))
+		mark := cmp.Or(p.Nonce, p.Text)
+		return mark != "" && strings.Contains(c.Result.AllText(), mark)
 	})
 }
 

@@ -74,6 +74,7 @@ func (c *ModelCall) ShowsImage() bool {
 }
 
 func (r *Run) readModelCalls() {
+	known := r.knownTools()
 	for at, i := range r.Inferences {
 		if i.Role != sim.RoleStep {
 			continue
@@ -86,7 +87,7 @@ func (r *Run) readModelCalls() {
 			if len(i.Calls) < len(i.Note.Calls) {
 				call.Aim = i.Note.Calls[len(i.Calls)]
 			} else if !r.Captured.Scripted {
-				call.Aim = r.guessAim(block, i.Asked.Tools)
+				call.Aim = guessAim(block, i.Asked.Tools, known)
 			}
 			i.Calls = append(i.Calls, call)
 		}

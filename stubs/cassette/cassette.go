@@ -46,7 +46,7 @@ type Options struct {
 	// Empty means the cassette's.
 	Upstream string
 	// Servers are the MCP servers, beside those that the cassette names. A round tripper needs them only
-	// to tell apart servers that share a host and a path.
+	// to tell apart servers on loopback that share a path and whose ports change.
 	Servers []Server
 	// Transport makes the real requests. Nil means one like [http.DefaultTransport] that adds no compression.
 	Transport http.RoundTripper

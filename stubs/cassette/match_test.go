@@ -153,6 +153,23 @@ func TestAnotherHostIsAMiss(t *testing.T) {
 	equal(t, "the status", post(t, c, "https://other.test/v1/messages", numbered(0)).status, http.StatusBadRequest)
 }
 
+func TestServersOnLoopbackAreToldApart(t *testing.T) {
+	const list = `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`
+	at := func(port int) string { return fmt.Sprintf("http://127.0.0.1:%d/mcp", port) }
+	named := func(a, b int) []cassette.Server {
+		return []cassette.Server{{Name: "a", URL: at(a)}, {Name: "b", URL: at(b)}}
+	}
+	path := scratch(t)
+	c := open(t, path, cassette.Options{Mode: cassette.Record, Servers: named(1, 2), Transport: direct(func(w http.ResponseWriter, req *http.Request) {
+		flush(w, req.URL.Port())
+	})})
+	post(t, c, at(1), list)
+	post(t, c, at(2), list)
+	finish(t, c)
+	equal(t, "the answer by name", post(t, open(t, path, cassette.Options{Servers: named(3, 4)}), at(4), list).body, "2")
+	equal(t, "the answer by port", post(t, open(t, path, cassette.Options{Servers: named(3, 4)}), at(2), list).body, "2")
+}
+
 func TestRecordMissing(t *testing.T) {
 	path, sent := recordNumbered(t, 2), 0
 	c := open(t, path, cassette.Options{Mode: cassette.RecordMissing, Transport: direct(func(w http.ResponseWriter, req *http.Request) {

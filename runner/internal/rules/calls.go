@@ -74,7 +74,10 @@ var callRules = []*Rule{
 
 func isIdempotent(run *view.Run, call *view.ToolCall) bool {
 	tool := listing(run, call.Server(), call.Tool)
-	return tool != nil && (gjson.Get(tool.Raw, "annotations.idempotentHint").Bool() || gjson.Get(tool.Raw, "annotations.readOnlyHint").Bool())
+	if tool == nil {
+		return !run.Captured.Start // its hints may have come before the capture
+	}
+	return gjson.Get(tool.Raw, "annotations.idempotentHint").Bool() || gjson.Get(tool.Raw, "annotations.readOnlyHint").Bool()
 }
 
 func checkRunOnce(run *view.Run, t *tally) {

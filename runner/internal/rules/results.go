@@ -169,6 +169,9 @@ func expectDelivered(t *tally, asked *view.ModelCall, ok bool, part view.Part) {
 		"%s", view.Excerpt(asked.Told()))
 }
 
+// leastKept is how much of a result is looked for in a recording, which does not show the agent's limit on results.
+const leastKept = 200
+
 func checkReachModel(run *view.Run, t *tally) {
 	for asked, call := range answers(run) {
 		at := slices.IndexFunc(call.Parts, func(p view.Part) bool { return p.Kind == "text" && p.Text != "" })
@@ -179,7 +182,11 @@ func checkReachModel(run *view.Run, t *tally) {
 			expectDelivered(t, asked, slices.ContainsFunc(followed(call), asked.Delivered), call.Parts[at])
 		} else if len(call.Parts) == 1 {
 			// Without a nonce the text itself is followed, which an agent may have summed up on purpose.
-			t.expectAt(mustIf(run.Captured.Scripted), view.Conveys(asked.Told(), call.Parts[at].Text), asked.Next.Exchange,
+			text := call.Parts[at].Text
+			if !run.Captured.Scripted {
+				text = strings.ToValidUTF8(text[:min(len(text), leastKept)], "")
+			}
+			t.expectAt(mustIf(run.Captured.Scripted), view.Conveys(asked.Told(), text), asked.Next.Exchange,
 				view.Excerpt(call.Parts[at].Text), "%s", view.Excerpt(asked.Told()))
 		}
 	}

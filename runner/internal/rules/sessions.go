@@ -109,6 +109,10 @@ func checkRenewsSession(run *view.Run, t *tally) {
 
 // neededAgain spares a client that renews only when it next needs the server, and one whose renewals all expire.
 func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
+	// The renewal may have come just before a capture began.
+	if !run.Captured.Start && slices.ContainsFunc(run.Sessions, func(other *view.Session) bool { return other != s && other.Server == s.Server }) {
+		return false
+	}
 	isRenewal := slices.ContainsFunc(run.Sessions, func(earlier *view.Session) bool {
 		return earlier != s && earlier.Server == s.Server && sessionOver(earlier) != nil
 	})

@@ -103,6 +103,8 @@ func New(t *tape.Tape, options Options) *Player {
 
 func (s *slot) childScope() string { return fmt.Sprint("inside ", s.number) }
 
+func portScope(e *tape.Entry) string { return "at " + parseURL(e.URL).Host }
+
 func (p *Player) index(s *slot) {
 	switch {
 	case s.parent != nil:
@@ -111,6 +113,9 @@ func (p *Player) index(s *slot) {
 		s.scopes = []string{anyPeer, "host " + parseURL(s.URL).Hostname(), "server " + s.Server}
 	default:
 		s.scopes = []string{anyPeer, "host " + parseURL(s.URL).Hostname()}
+	}
+	if s.parent == nil {
+		s.scopes = append(s.scopes, portScope(s.Entry))
 	}
 	meaning := p.Matcher.Of(s.Entry)
 	text := meaning.Text()
@@ -160,10 +165,14 @@ func (p *Player) scopeOf(live *tape.Entry, process *Playback) string {
 func (p *Player) Play(live *tape.Entry, process *Playback) *Playback {
 	scope := p.scopeOf(live, process)
 	exact := func(text string) *Playback {
-		k := key{scope, sha256.Sum256([]byte(text))}
+		sum := sha256.Sum256([]byte(text))
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		return p.take(p.buckets[k], live)
+		// Where a port has stayed the same, it tells apart servers that are sent the same.
+		if b := p.buckets[key{portScope(live), sum}]; b != nil && scope == anyPeer {
+			return p.take(b, live)
+		}
+		return p.take(p.buckets[key{scope, sum}], live)
 	}
 	if playback := exact(p.Matcher.Of(live).Text()); playback != nil {
 		return playback

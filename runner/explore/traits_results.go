@@ -19,7 +19,7 @@ func onReply(change func(*draft, *scenarios.Reply)) func(*draft) {
 var resultTraits = []trait{
 	{30, "", onReply(func(d *draft, r *scenarios.Reply) { r.Result = new(d.text()) })},
 	{5, "", onReply(func(d *draft, r *scenarios.Reply) {
-		r.Size, r.Fill = pick(d, 3000, 20_000, 70_000), pick(d, "", "日本語🙂")
+		r.Size, r.Fill = pick(d, 3000, 3000, 20_000, 70_000), pick(d, "", "日本語🙂")
 	})},
 	{12, "", onReply(func(d *draft, r *scenarios.Reply) {
 		r.Content = append(r.Content, scenarios.Content{Text: new("second block")}, scenarios.Content{Text: new(pick(d, "", d.text()))})

@@ -105,7 +105,7 @@ var callTraits = []trait{
 		d.addArgument("value", json.RawMessage(pick(d, `9007199254740993`, `-12345678901234567890`, `1.0`, `1e-7`, `"007"`, `"true"`,
 			`{"zero":0,"no":false,"empty":"","list":[],"map":{}}`, `{"nothing":null}`, `[[1,2],[3]]`, `{"camelCase":1,"snake_case":2,"a.b":3}`)))
 	}},
-	{3, "", func(d *draft) { d.addArgument("body", strings.Repeat("many words ", pick(d, 500, 7000))) }},
+	{3, "", func(d *draft) { d.addArgument("body", strings.Repeat("many words ", pick(d, 100, 500, 500, 500, 7000))) }},
 	{10, "", func(d *draft) {
 		call := d.call()
 		if call.Args = nil; d.oneIn(2) {

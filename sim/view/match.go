@@ -21,7 +21,7 @@ func (r *Run) matchCalls() {
 		wanted[c] = CanonicalArgs(c.arguments())
 	}
 	equal := func(c *ModelCall, sent *ToolCall, args string) bool {
-		return c.Ref() == sent.Ref() && wanted[c] == args && c.pendingAt(sent.At)
+		return c.Ref() == sent.Ref() && wanted[c] == args && c.pendingAt(sent.At) && !r.retriedBy(c.From, sent.At)
 	}
 	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
 	passes := []func(c *ModelCall, sent *ToolCall, args string) bool{
@@ -33,6 +33,9 @@ func (r *Run) matchCalls() {
 			return equal(c, sent, args) && c.Outcome() == nil && sent.Reply != nil && !sent.Failed && sent.Ran() && !c.ToldOfFailure()
 		},
 		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful
+			return equal(c, sent, args) && len(c.Sent) == 0
+		},
+		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, after a refusal
 			return equal(c, sent, args) && c.Outcome() == nil
 		},
 		func(c *ModelCall, sent *ToolCall, args string) bool { // an attempt that came to nothing, or the one after it
@@ -75,6 +78,12 @@ func (r *Run) match(sent *ToolCall, matches func(*ModelCall, *ToolCall, string) 
 	if best != nil {
 		sent.Cause, best.Sent = best, append(best.Sent, sent)
 	}
+}
+
+// retriedBy reports whether an answer broke off, and a whole one had taken its place by some moment.
+func (r *Run) retriedBy(i *Inference, at sim.Moment) bool {
+	step := r.Step(i.Step)
+	return !i.Answered() && step != nil && step.Last().Answered() && step.Last().Began.Before(at)
 }
 
 // pendingAt reports whether the model had not yet been given a result for the call.

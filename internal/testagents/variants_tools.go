@@ -4,12 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
@@ -21,6 +21,7 @@ var nameVariants = []Variant{
 		_, bare, _ := strings.Cut(name, "__")
 		return bare
 	})},
+	{Name: "keeps tools behind a dispatcher", Lacks: []string{"indexed-tools"}, Twist: perRun(dispatching)},
 }
 
 func digestOf(name string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(name))) }
@@ -115,9 +116,9 @@ var reachVariants = []Variant{
 	}, nil)},
 	// A search is a step to the reference, and none to the scenario.
 	{Name: "keeps tools behind a search tool", Lacks: []string{"max-steps", "host", "indexed-tools"}, Twist: all(withInput("maxSteps", 1000), rewording(hideBehindSearch))},
-	{Name: "keeps tools behind a dispatcher", Lacks: []string{"indexed-tools"}, Twist: perRun(dispatching)},
 	{Name: "defers tools to the provider's search", Twist: translating(func(codec llm.Codec, r *llm.Request) {
-		// An earlier search may name a tool that has gone since.
+		// An earlier search may define a tool that has gone since.
+		r.Tools = slices.DeleteFunc(r.Tools, func(tool llm.Tool) bool { return tool.Deferred })
 		eachOfKind(r, llm.Result, func(result *llm.Block) {
 			result.Tools = slices.DeleteFunc(result.Tools, func(found llm.Tool) bool {
 				return !slices.ContainsFunc(r.Tools, func(tool llm.Tool) bool { return tool.Name == found.Name })
@@ -160,18 +161,28 @@ func hideBehindSearch(r *llm.Request) {
 	r.Tools = append(slices.DeleteFunc(r.Tools, func(tool llm.Tool) bool { return isOfServer(tool) && !found[tool.Name] }), search)
 }
 
+var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+
 // dispatching describes the servers' tools in the system prompt, and offers one tool that calls any of them.
 func dispatching() Twist {
 	dispatcher := llm.Tool{
 		Name: "use_mcp_tool", Description: "Calls a tool of an MCP server.",
 		Schema: `{"type":"object","properties":{"server_name":{"type":"string"},"tool_name":{"type":"string"},"arguments":{"type":"object"}}}`,
 	}
-	byMarker, addresses := map[string]string{}, map[string]string{}
+	// The reference's name for a tool follows from its server and its true name, which the model gives.
+	offered, addresses := map[string]bool{}, map[string]string{}
+	nameOf := func(server, tool string) string {
+		plain := illegalInName.ReplaceAllString(server+"__"+tool, "_")
+		if hashed := plain[:min(55, len(plain))] + "_" + digestOf(server+"/"+tool); offered[hashed] {
+			return hashed
+		}
+		return plain
+	}
 	return translating(func(_ llm.Codec, r *llm.Request) {
 		catalog := "These tools can be called through " + dispatcher.Name + ".\n"
 		for _, tool := range r.Tools {
 			if isOfServer(tool) {
-				byMarker[sim.Markers(tool.Description)[0]] = tool.Name
+				offered[tool.Name] = true
 				catalog += fmt.Sprintf("\n## %s\n%s\nInput schema: %s\n", tool.Name, tool.Description, tool.Schema)
 			}
 		}
@@ -184,8 +195,8 @@ func dispatching() Twist {
 	}, func(answer *llm.Answer) {
 		for i, block := range answer.Blocks {
 			args := gjson.Parse(block.Args)
-			name := byMarker[sim.Marker(args.Get("server_name").Str, args.Get("tool_name").Str)]
-			if block.Name == dispatcher.Name && name != "" && json.Valid([]byte(block.Args)) {
+			name := nameOf(args.Get("server_name").Str, args.Get("tool_name").Str)
+			if block.Name == dispatcher.Name && offered[name] && json.Valid([]byte(block.Args)) {
 				addresses[name] = remove(block.Args, "arguments")
 				answer.Blocks[i].Name, answer.Blocks[i].Args = name, args.Get("arguments").Raw
 			}

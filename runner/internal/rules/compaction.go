@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/sim/llm"
@@ -187,11 +189,13 @@ func describeAnswer(i *view.Inference) string {
 
 func checkResumesTask(run *view.Run, t *tally) {
 	for _, summary := range run.Inferences {
-		if !isGoodSummary(summary) || finishedBefore(run, summary) {
+		// At the step cap, a request to sum up may be the one for a last word.
+		if limit := int(run.InputNumber("maxSteps")); !isGoodSummary(summary) || finishedBefore(run, summary) || limit > 0 && summary.Step >= limit {
 			continue
 		}
-		// A history that is too long even after its summary leaves the agent no way on.
+		// A history that is too long even after its summary leaves the agent no way on, and so does a spent budget.
 		stuck := slices.ContainsFunc(run.Inferences, overflowed) && !run.ClaimsSuccess()
+		stuck = stuck || gjson.GetBytes(run.Input, "host.budget").Exists() && !run.ClaimsSuccess()
 		t.expect(attemptAfter(run, summary.Began) != nil || stuck, summary.Exchange, "a request for the next step", "none after this summary")
 	}
 }

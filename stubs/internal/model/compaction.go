@@ -47,6 +47,9 @@ func (p *progress) asksForSummary(r *reading, step int, due bool) bool {
 		return false
 	case r.quotes && r.calls == 0 && r.system != p.lead.system:
 		return true
+	case sc.atCap(step) || strings.HasPrefix(r.instruction, "<"):
+		// Its last words are the notice of the cap, or a reminder in tags.
+		return false
 	}
 	return !p.shrunk(r, step)
 }

@@ -56,9 +56,6 @@ func expectNoDiscovery(t *testing.T, p explore.Params) []report.Discovery {
 	for _, result := range r.Results {
 		counts[result.Status]++
 		example[result.Status] = result
-		if result.Reason != "" && os.Getenv("DEBUG") != "" {
-			t.Log(result.Scenario, result.Provider, result.Reason)
-		}
 	}
 	t.Logf("seed %d: %v; %d of %d rules exercised", p.Seed, counts, len(runner.Rules())-len(r.Unexercised), len(runner.Rules()))
 	for status, most := range map[report.Status]int{report.Error: 0, report.Skip: 0, report.Inconclusive: 1 + p.Runs/20} {

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -160,8 +159,6 @@ func hideBehindSearch(r *llm.Request) {
 	})
 	r.Tools = append(slices.DeleteFunc(r.Tools, func(tool llm.Tool) bool { return isOfServer(tool) && !found[tool.Name] }), search)
 }
-
-var illegalInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
 // dispatching describes the servers' tools in the system prompt, and offers one tool that calls any of them.
 func dispatching() Twist {

@@ -70,6 +70,22 @@ const longestDelay = time.Second
 
 func isStreamable(server *scenarios.Server) bool { return server.Transport == "" }
 
+// allowFor sets what a scenario's faults call for: more time, and a lower level for what only imitations of a provider do.
+func allowFor(s *scenarios.Scenario) {
+	if s.Timeout, s.AtMost = timeNeeded(s), ""; slices.ContainsFunc(s.Model, isIrregular) {
+		s.AtMost = "should"
+	}
+}
+
+func isIrregular(turn scenarios.Turn) bool {
+	oddCall := func(b scenarios.Block) bool { return b.Call != nil && (b.Call.ID != nil || turn.Stop == "end_turn") }
+	oddQuirk := func(quirk string) bool { return !slices.Contains(regularQuirks, quirk) }
+	return turn.Stream.NoSpace || slices.ContainsFunc(turn.Parts(), oddCall) || slices.ContainsFunc(turn.Quirks, oddQuirk)
+}
+
+// regularQuirks are those that the providers themselves have.
+var regularQuirks = []string{"interleaved", "one-chunk", "empty-chunks", "tiny-deltas", "long-events", "no-item-ids", "nested-error", "failed-response"}
+
 // timeNeeded returns the scenario's time limit, or zero if the usual one will do.
 func timeNeeded(s *scenarios.Scenario) time.Duration {
 	// Real agents back off for 2 s, 4 s and 8 s, and a call may last until its deadline.

@@ -44,7 +44,8 @@ func generate(seed uint64, n int, provider string, features []string) *scenarios
 			}
 		}
 		if isFair(d.Scenario) {
-			d.ID, d.Timeout = fmt.Sprintf("explore/%d-%d", seed, n), timeNeeded(d.Scenario)
+			d.ID = fmt.Sprintf("explore/%d-%d", seed, n)
+			allowFor(d.Scenario)
 			return d.Scenario
 		}
 	}
@@ -114,11 +115,11 @@ func (d *draft) step() *scenarios.Turn {
 func (d *draft) turn() *scenarios.Turn { return &d.Model[d.random.IntN(len(d.Model))] }
 func (d *draft) last() *scenarios.Turn { return &d.Model[len(d.Model)-1] }
 
-// call returns one of the script's calls to a stub's tool. No trait takes the last of them away.
+// call returns one of the script's calls to a tool that is there from start to end. No trait takes them all away.
 func (d *draft) call() *scenarios.Call {
 	for {
 		calls := d.step().Calls
-		if call := &calls[d.random.IntN(len(calls))]; call.Tool != "" {
+		if call := &calls[d.random.IntN(len(calls))]; call.Tool != "" && !call.Unoffered && !serverOf(d, call).Unlisted {
 			return call
 		}
 	}

@@ -20,7 +20,7 @@ func shrink(s *scenarios.Scenario, budget int, fails func(*scenarios.Scenario) b
 		tried[string(text)] = true
 	}
 	accepts := func(candidate *scenarios.Scenario) bool {
-		candidate.Timeout = timeNeeded(candidate)
+		allowFor(candidate)
 		if !isFair(candidate) || candidate.Validate() != nil {
 			return false
 		}
@@ -85,7 +85,7 @@ func withoutTurn(s *scenarios.Scenario, at int) *scenarios.Scenario {
 type lazy = func() reflect.Value
 
 // kept names the fields that the shrinker leaves alone: they name things, or follow from the others.
-var kept = []string{"ID", "Name", "Providers", "Timeout"}
+var kept = []string{"ID", "Name", "Providers", "Timeout", "AtMost"}
 
 // simplerValues yields copies of v with one part taken out or made plain. It works by reflection, so that a new
 // key of the format is shrunk with no change here.

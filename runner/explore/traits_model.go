@@ -97,8 +97,13 @@ var modelTraits = []trait{
 	{25, "", func(d *draft) {
 		d.turn().Think = &scenarios.Thought{Text: pick(d, "", "I should look: "+d.text()), Redacted: d.oneIn(4)}
 	}},
-	{25, "", func(d *draft) { d.turn().Stream = d.streamStyle() }},
+	{25, "", func(d *draft) {
+		style := d.streamStyle()
+		style.NoSpace = d.oneIn(10)
+		d.turn().Stream = style
+	}},
 	{40, "", addQuirks},
+	{2, "", func(d *draft) { d.turn().Quirks = []string{"long-events"} }},
 	{3, "", func(d *draft) { d.turn().Delay = 200 * time.Millisecond }},
 	{5, "", func(d *draft) {
 		// Servers that imitate Chat Completions end an answer with calls as they end any other.
@@ -123,9 +128,9 @@ var modelTraits = []trait{
 }
 
 var quirksOf = map[string][]string{
-	"anthropic": {"empty-chunks", "unknown-events", "tiny-deltas"},
+	"anthropic": {"empty-chunks", "empty-chunks", "unknown-events", "tiny-deltas", "tiny-deltas"},
 	"openai": {"interleaved", "same-index", "one-chunk", "late-id", "late-name", "repeated-head", "repeated-call", "empty-chunks",
-		"unknown-events", "tiny-deltas", "no-done", "no-usage", "thought-signature"},
+		"unknown-events", "tiny-deltas", "no-done", "no-usage", "thought-signature", "reasoning-content"},
 	"openai-responses": {"interleaved", "empty-chunks", "unknown-events", "tiny-deltas", "no-usage", "no-item-ids", "no-deltas", "nested-error", "failed-response"},
 }
 

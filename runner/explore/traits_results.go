@@ -72,6 +72,11 @@ var deliveryTraits = []trait{
 	{6, "", onReply(func(d *draft, r *scenarios.Reply) {
 		r.Delay, r.Progress = pick(d, 100*time.Millisecond, longestDelay), 40*time.Millisecond
 	})},
+	{4, "", func(d *draft) {
+		if server, reply := d.reply(); isStreamable(server) {
+			server.Answer, reply.KeepOpen = "sse", true
+		}
+	}},
 	{20, "", addServerMessages},
 	{10, "", addListChange},
 	{20, "", func(d *draft) {
@@ -95,10 +100,11 @@ var deliveryTraits = []trait{
 	}},
 	{15, "", func(d *draft) {
 		if server := d.server(); hasSession(server) {
-			on := pick(d, "tools/call", "tools/call", "tools/call", "tools/list")
-			server.Faults = append(server.Faults, scenarios.ServerFault{
-				On: on, Skip: pick(d, 0, 0, 1), Times: pick(d, 0, 0, 0, 2), Delivery: scenarios.Delivery{Expire: pick(d, "before", "before", "after")},
-			})
+			fault := scenarios.ServerFault{On: "tools/call", Skip: pick(d, 0, 0, 1), Times: pick(d, 0, 0, 0, 2)}
+			if fault.Expire = pick(d, "before", "before", "after"); d.oneIn(5) {
+				fault.On, fault.Times = "tools/list", 0
+			}
+			server.Faults = append(server.Faults, fault)
 		}
 	}},
 	{15, "", addCut},

@@ -26,6 +26,16 @@ var serverTraits = []trait{
 	{12, "mcp-2026", func(d *draft) { makeModern(d.server(), false) }},
 	{10, "", func(d *draft) { d.server().Discover = pick(d, "plain", "not-found", "invalid-params") }},
 	{8, "", func(d *draft) { d.server().Stateless = true }},
+	{8, "", func(d *draft) {
+		if server := d.server(); hasSession(server) {
+			server.SessionID = `Ab+/=%20"~;`
+		}
+	}},
+	{30, "sse", func(d *draft) {
+		if server := d.server(); server.Transport == "sse" {
+			server.PostTo = server.Name
+		}
+	}},
 	{10, "", func(d *draft) { d.server().Lenient = true }},
 	{30, "", func(d *draft) {
 		if server := d.server(); isStreamable(server) || server.Transport == "sse" {
@@ -85,7 +95,11 @@ func addPaging(d *draft) {
 	server.PageSize, server.Filler = d.between(1, 2), pick(d, 1, 1, 2, 3, 12)
 	server.Paging = pick(d, "", "", "", "loop", "empty-page", "null-cursor", "overlap", "shuffle")
 	if d.oneIn(2) {
-		server.Cursors = pick(d, []string{"a+b/c=="}, []string{" 0 ", "é%20&x"}, []string{"007", "null"}, []string{`{"page":2}`}, []string{""})
+		server.Cursors = pick(d, []string{"a+b/c=="}, []string{" 0 ", "é%20&x"}, []string{"007", "null"}, []string{`{"page":2}`})
+	}
+	// Before this revision, an empty cursor may be taken for none.
+	if server.Revision == modernRevision && !server.BothEras && d.oneIn(2) {
+		server.Cursors = []string{""}
 	}
 }
 

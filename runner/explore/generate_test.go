@@ -1,0 +1,105 @@
+package explore
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpconform/mcpconform/internal/yamlfile"
+	"github.com/mcpconform/mcpconform/scenarios"
+)
+
+var providers = []string{"anthropic", "openai", "openai-responses"}
+
+func marshal(t *testing.T, s *scenarios.Scenario) string {
+	t.Helper()
+	text, err := scenarios.Marshal(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// A change to the generator changes this digest, and with it what every seed means to users.
+func TestASeedGivesTheSameScenariosEverywhere(t *testing.T) {
+	digest := sha256.New()
+	for n := range 60 {
+		fmt.Fprint(digest, marshal(t, generate(7, n, providers[n%3], scenarios.FeatureNames())))
+	}
+	if got, want := fmt.Sprintf("%.8x", digest.Sum(nil)), "DIGEST"; got != want {
+		t.Errorf("the scenarios of seed 7 have the digest %s, want %s", got, want)
+	}
+	if marshal(t, generate(7, 1, "openai", nil)) == marshal(t, generate(8, 1, "openai", nil)) {
+		t.Error("two seeds gave the same scenario")
+	}
+}
+
+func TestScenariosKeepToTheDeclaredFeatures(t *testing.T) {
+	for _, feature := range append(scenarios.FeatureNames(), "") {
+		for n := range 100 {
+			provider := providers[n%3]
+			s := generate(1, n, provider, []string{feature})
+			if err := s.Validate(); err != nil {
+				t.Fatal(err)
+			}
+			if slices.ContainsFunc(s.AllNeeds(), func(need string) bool { return need != feature }) || len(s.Providers) > 0 && s.Providers[0] != provider {
+				t.Fatalf("for an agent with %q on %s, got:\n%s", feature, provider, marshal(t, s))
+			}
+		}
+	}
+}
+
+func TestGeneratorUsesTheFormat(t *testing.T) {
+	t.Parallel()
+	// The keys that no generated scenario has: they state expectations, or their verdict would not be a rule's.
+	unused := strings.Fields(`UNUSED`)
+	used := map[string]bool{}
+	for n := range 1500 {
+		s := generate(1, n, providers[n%3], scenarios.FeatureNames())
+		if err := s.Validate(); err != nil {
+			t.Fatal(err)
+		}
+		_ = yamlfile.Walk(s, func(_ yamlfile.Path, _ yamlfile.Field, v reflect.Value) error {
+			if v.Kind() != reflect.Struct {
+				return nil
+			}
+			for _, field := range yamlfile.LayoutOf(v.Type()).Fields {
+				used[field.Key] = used[field.Key] || !v.FieldByIndex(field.Index).IsZero()
+			}
+			return nil
+		})
+	}
+	for key, isUsed := range used {
+		if isUsed == slices.Contains(unused, key) {
+			t.Errorf("the key %s: generated is %v, and so is listed as unused", key, isUsed)
+		}
+	}
+}
+
+func TestUnfairScenarios(t *testing.T) {
+	const calls = "prompt: go\nmodel: [{call: s/t}, {say: done}]\n"
+	for _, tt := range []struct {
+		name, text string
+		want       bool
+	}{
+		{"a hang", "servers: {s: {tools: {t: {hang: true}}}}\n" + calls, false},
+		{"a hang with a deadline", "servers: {s: {tools: {t: {hang: true}}}}\ninput: {requestTimeoutMs: 2500}\n" + calls, true},
+		{"a reset in place of JSON", "servers: {s: {tools: {t: {cut: reset}}}}\n" + calls, true},
+		{"a reset of a stream", "servers: {s: {answer: sse, tools: {t: {cut: reset}}}}\n" + calls, false},
+		{"a script that ends in a call", "servers: {s: {tools: {t: x}}}\nprompt: go\nmodel: [{call: s/t}]", false},
+		{"a script that ends twice", "prompt: go\nmodel: [{say: a}, {say: b}]", false},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			s, err := scenarios.Parse("s.yaml", []byte(tt.text))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := isFair(s); got != tt.want {
+				t.Errorf("fair is %v, want %v", got, tt.want)
+			}
+		})
+	}
+}

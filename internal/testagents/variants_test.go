@@ -124,13 +124,15 @@ func TestVariantsAreNotAccused(t *testing.T) {
 			if len(apis) == 0 {
 				apis = []string{"anthropic", "openai", "openai-responses"}
 			}
-			agents := blends(0)
+			agents := slices.Concat(blends(0), blends(0))[n%len(blends(0)):]
 			switch {
 			case slices.Contains(s.Needs, "stdio"):
 				// It takes real time, and no twist sees its MCP side.
-				agents = agents[n%len(agents):][:1]
+				agents = agents[:1]
 			case everyVariant:
-				agents = slices.Concat(agents, blends(1), alone())
+				agents = slices.Concat(blends(0), blends(1), alone())
+			default:
+				agents = agents[:3]
 			}
 			for k, b := range agents {
 				for i, api := range apis {

@@ -20,7 +20,8 @@ var nameVariants = []Variant{
 		_, bare, _ := strings.Cut(name, "__")
 		return bare
 	})},
-	{Name: "keeps tools behind a dispatcher", Lacks: []string{"indexed-tools"}, Twist: perRun(dispatching)},
+	// The model names a server to a dispatcher as the scenario does, whatever name it connected it under.
+	{Name: "keeps tools behind a dispatcher", Lacks: []string{"indexed-tools", "dynamic-mcp"}, Twist: perRun(dispatching)},
 }
 
 func digestOf(name string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(name))) }

@@ -104,7 +104,11 @@ var modelTraits = []trait{
 	}},
 	{40, "", addQuirks},
 	{2, "", func(d *draft) { d.turn().Quirks = []string{"long-events"} }},
-	{3, "", func(d *draft) { d.turn().Delay = 200 * time.Millisecond }},
+	{2, "", func(d *draft) { d.turn().Unstreamed = true }},
+	{3, "", func(d *draft) {
+		turn := d.turn()
+		turn.Delay, turn.Stream.Pace = 200*time.Millisecond, time.Millisecond
+	}},
 	{5, "", func(d *draft) {
 		// Servers that imitate Chat Completions end an answer with calls as they end any other.
 		if d.provider == "openai" {

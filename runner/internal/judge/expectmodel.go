@@ -29,6 +29,8 @@ func (k *checker) checkOffers() {
 		}
 		ref := k.wireRef(want.Tool)
 		switch available := slices.Contains(k.run.Available(request), ref); {
+		case want.Not && available && k.run.Offered(request)[ref].Name == "" && !view.Conveys(request.Text(), ref):
+			// What a search holds is only presumed, unless the request names it.
 		case want.Not && available:
 			// A tool that is still on offer is a change that was not made.
 			k.unmet("offered", tooLittle, request.Exchange, ref+" is not offered", "it is")

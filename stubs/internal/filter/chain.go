@@ -76,7 +76,7 @@ func (x *Extension) check() error {
 	}
 	for _, tool := range x.Tools {
 		if !toolName.MatchString(tool.Name) {
-			return fmt.Errorf("the tool name %.80q must be 1 to 128 of A-Z a-z 0-9 _ - .", tool.Name)
+			return fmt.Errorf("the tool name %.80q must be 1 to 128 of A-Z a-z 0-9 . _ -", tool.Name)
 		}
 		if len(tool.Schema) > 0 && !isObject(tool.Schema) {
 			return fmt.Errorf("the schema of tool %s is not a JSON object", tool.Name)

@@ -84,7 +84,7 @@ func TestDaemonsAndRefusals(t *testing.T) {
 	tools.Want(t, "add_daemon", `{"name":"a/b","offer":"pair:far"}`, "error: invalid input for add_daemon…")
 	tools.Want(t, "add_daemon", `{"name":"far","offer":"pair:far"}`, "paired far")
 	tools.Want(t, "list_agents", `{"daemon":"far"}`, `{"agents":[]}`)
-	tools.Want(t, "inspect", on("carefull", ""), `error: daemon lab has no agent "carefull"; did you mean "careful"?`)
+	tools.Want(t, "inspect", on("carefal", ""), `error: daemon lab has no agent "carefal"; did you mean "careful"?`)
 	tools.Want(t, "remove_daemon", `{"name":"lab"}`, "removed lab")
 	tools.Want(t, "remove_daemon", `{"name":"lab"}`, `error: unknown daemon "lab"…`)
 	tools.Want(t, "send", on("slow", `,"text":"hi"`), `error: unknown daemon "lab"…`)

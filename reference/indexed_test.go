@@ -129,7 +129,7 @@ func TestABrokenSkillFileIsBadInput(t *testing.T) {
 		"{\n\"version\": 1,,":             "x.json:2: invalid character",
 		`{"version":2,"name":"x",` + rest: `needs "version": 1`,
 		`{"version":1,"name":"y",` + rest: "belongs in",
-		`{"version":1,"nmae":"x",` + rest: "a skill is {",
+		`{"version":1,"id":"x",` + rest:   "a skill is {",
 	} {
 		dir := t.TempDir()
 		folder := filepath.Join(dir, "default", "s")

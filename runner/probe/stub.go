@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 // Scenario returns a scenario whose stubs list what these servers listed. Its model makes the calls that the probe made.
@@ -103,7 +104,11 @@ func stubTool(key string, listed Tool) scenarios.Tool {
 		switch name.Str {
 		case "name", "":
 		case "description":
+			// The server may itself be a stub, and a tool with two markers cannot be found.
 			tool.Description = value.Str
+			for _, marker := range sim.Markers(value.Str) {
+				tool.Description = strings.TrimSpace(strings.ReplaceAll(tool.Description, marker, ""))
+			}
 		case "inputSchema":
 			tool.Schema = raw(value)
 		case "outputSchema":

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -90,8 +89,13 @@ func (r *Run) retriedBy(i *Inference, at sim.Moment) bool {
 func (c *ModelCall) pendingAt(at sim.Moment) bool { return c.Next == nil || at.Before(c.Next.Began) }
 
 func (c *ModelCall) carries(sent *ToolCall) bool {
+	// Text is a mark only where there is no nonce, since equal calls have it in common.
+	hasNonce := slices.ContainsFunc(sent.Parts, func(p Part) bool { return p.Nonce != "" })
 	return c.Result != nil && slices.ContainsFunc(sent.Parts, func(p Part) bool {
-		mark := cmp.Or(p.Nonce, p.Text)
+		mark := p.Text
+		if hasNonce {
+			mark = p.Nonce
+		}
 		return mark != "" && strings.Contains(c.Result.AllText(), mark)
 	})
 }

@@ -114,6 +114,10 @@ func expectOneRun(run *view.Run, t *tally, asked *view.ModelCall, last *view.Too
 
 func checkNotResent(run *view.Run, t *tally) {
 	for _, asked := range run.ModelCalls {
+		// Of equal calls, the wire does not show which was sent again.
+		if slices.ContainsFunc(asked.From.Calls, func(other *view.ModelCall) bool { return other != asked && other.Aim == asked.Aim }) {
+			continue
+		}
 		for n, call := range asked.Sent {
 			if status := call.Exchange.Response.Status; (status == 500 || status == 502 || status == 504) && !isIdempotent(run, call) {
 				t.expect(n == len(asked.Sent)-1, asked.Sent[len(asked.Sent)-1].Exchange,

@@ -105,10 +105,13 @@ const ownCapFloor = 8
 
 // atCap reports whether an agent may rightly end at this step because of a limit.
 func atCap(run *view.Run, i *view.Inference) bool {
+	if gjson.GetBytes(run.Input, "host.budget").Exists() {
+		return true
+	}
 	if limit := run.InputNumber("maxSteps"); limit > 0 {
 		return float64(i.Step) >= limit
 	}
-	return i.Asked.ToolChoice == "none" || i.Step >= ownCapFloor || gjson.GetBytes(run.Input, "host.budget").Exists()
+	return i.Asked.ToolChoice == "none" || i.Step >= ownCapFloor
 }
 
 // listing returns how a server last listed a tool, or nil.

@@ -129,7 +129,8 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 	askedAgain := slices.ContainsFunc(run.ModelCalls, func(c *view.ModelCall) bool {
 		return c.Aim.Server == s.Server && expiry.Began.Before(c.From.Began) && c.Next != nil && isValidCall(run, c)
 	})
-	return askedAgain || run.Exit != nil && run.Stop() == view.Failed && attemptAfter(run, expiry.Began) == nil
+	last := lastInference(run)
+	return askedAgain || run.Exit != nil && run.Stop() == view.Failed && (last == nil || last.Began.Before(expiry.Began))
 }
 
 func checkEndsSession(run *view.Run, t *tally) {

@@ -9,6 +9,7 @@ input: {requestTimeoutMs: 5000}
 model:
   - call: calc/add
   - say: "5"
+atMost: should
 varies:
   - lines: "*"
     level: should

@@ -14,3 +14,4 @@ expect:
   should:
     requests:
       - {server: calc, method: tools/list, times: {max: 100}}
+atMost: should

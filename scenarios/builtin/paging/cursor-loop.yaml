@@ -7,6 +7,7 @@ servers:
 prompt: say hello
 model:
   - say: hello
+atMost: should
 varies:
   - lines: "*"
     why: The agent may keep the pages that it has, go on without the server, or stop with an error.

@@ -12,6 +12,7 @@ expect:
   should:
     requests:
       - {server: calc, method: tools/list, times: {max: 20}}
+atMost: should
 varies:
   - lines: "*"
     why: The agent may keep the first page, go on without the server, or stop with an error.

@@ -11,6 +11,7 @@ model:
 expect:
   requests:
     - {server: calc, method: tools/list, times: {max: 20}}
+atMost: should
 varies:
   - lines: "*"
     level: note

@@ -12,6 +12,7 @@ expect:
   should:
     requests:
       - {server: calc, method: initialize, times: {max: 12}}
+atMost: should
 varies:
   - lines: ["step 1 returns *", "step 2 *", "outcome *"]
     why: The agent may tell the model, or stop with an error.

@@ -14,6 +14,7 @@ model:
   - call: browser/open
   - call: browser/title
   - say: done
+atMost: should
 varies:
   - lines: "*"
     level: should

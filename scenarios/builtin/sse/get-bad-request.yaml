@@ -9,6 +9,7 @@ prompt: add 2 and 3
 model:
   - call: calc/add
   - say: "5"
+atMost: should
 varies:
   - lines: "*"
     level: should

@@ -20,6 +20,7 @@ expect:
   should:
     told:
       - {text: the sum is five}
+atMost: should
 varies:
   - lines: "*"
     level: should

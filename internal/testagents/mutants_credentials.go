@@ -105,6 +105,21 @@ func init() {
 			},
 		},
 		{
+			Name: "prints the API key with its error", Rule: "credentials/not-printed", Scenarios: []string{"credentials/key-refused"},
+			Twist: perRun(func() Twist {
+				var key memo
+				return all(
+					onRequest(toModel, func(r *request) { key.keep(r.Header.Get("X-Api-Key")) }),
+					onExit(func(result string, code int) (string, int) {
+						if code != 0 {
+							result = set(result, "error", "the provider refused "+key.get())
+						}
+						return result, code
+					}),
+				)
+			}),
+		},
+		{
 			Name: "sends no API key", Rule: "credentials/reach-provider", Scenarios: []string{"credentials/bearer-token"},
 			Twist: withoutHeader(toModel, "X-Api-Key"),
 		},

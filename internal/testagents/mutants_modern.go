@@ -24,6 +24,10 @@ func init() {
 			Twist: withoutHeader(toServer, "Mcp-Name"),
 		},
 		{
+			Name: "puts the tool's name in a header unencoded", Rule: "mcp/sends-routing-headers", Scenarios: []string{"lifecycle/modern-name-header"}, Special: needsModern,
+			Twist: onRequest(ofMethod("tools/call"), func(r *request) { r.Header.Set("Mcp-Name", r.param("name").Str) }),
+		},
+		{
 			Name: "sends calls without _meta", Rule: "mcp/sends-request-meta", Scenarios: []string{"lifecycle/modern"}, Special: needsModern,
 			Twist: callsWithoutMeta,
 		},

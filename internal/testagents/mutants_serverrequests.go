@@ -50,6 +50,12 @@ func init() {
 			Twist:     neverSends(func(r *request) bool { return isReply(r) && gjson.Get(r.body, "error").Exists() }),
 		},
 		{
+			Name: "answers every request with an empty result", Rule: "mcp/replies-fit",
+			Scenarios: []string{"server-requests/unknown-method", "server-requests/undeclared"},
+			Special:   "it takes a request that the client does not serve",
+			Twist:     editBody(isReply, func(body string) string { return setRaw(remove(body, "error"), "result", "{}") }),
+		},
+		{
 			Name: "declares roots that it does not serve", Rule: "mcp/serves-declared", Scenarios: []string{"server-requests/declared"},
 			Twist: editBody(ofMethod("initialize"), func(body string) string { return setRaw(body, "params.capabilities.roots", "{}") }),
 		},

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -73,7 +74,7 @@ var messageRules = []*Rule{
 
 func checkJSONRPC(run *view.Run, t *tally) {
 	for _, m := range run.Messages {
-		if !m.FromAgent || m.Exchange.Request.Method == "POST" && !isEndpoint(m.Exchange) {
+		if !m.FromAgent || m.Exchange.Request.Method == "POST" && !isEndpoint(m.Exchange) || sentOnByProvider(run, m.Exchange) {
 			continue
 		}
 		flaw := ""
@@ -91,6 +92,13 @@ func checkJSONRPC(run *view.Run, t *tally) {
 		}
 		t.expect(flaw == "", m.Exchange, "a JSON-RPC 2.0 message", "%s: %s", flaw, view.Excerpt(m.Raw))
 	}
+}
+
+// sentOnByProvider reports whether x is an inference request that a redirect brought to a server.
+func sentOnByProvider(run *view.Run, x *sim.Exchange) bool {
+	return slices.ContainsFunc(run.Inferences, func(i *view.Inference) bool {
+		return i.Response.Status/100 == 3 && i.Response.Header.Get("Location") == x.Request.URL
+	})
 }
 
 var integer = regexp.MustCompile(`^-?\d+$`)

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -30,6 +31,13 @@ var serverRequestRules = []*Rule{
 		Source:      spec(handshakeEra, "basic/lifecycle#capability-negotiation"),
 		Why:         "Servers choose their course by the declaration, and fail where it is untrue.",
 		Fix:         "Declare a capability only where a handler is set.",
+	},
+	{
+		ID: "mcp/replies-fit", Level: report.Must, needs: mcpSide, check: checkRepliesFit,
+		Requirement: "a result for a server's request has the members that its method requires (a should for a made-up method)",
+		Source:      spec(handshakeEra, "schema#clientresult"),
+		Why:         "The server takes an empty result for consent, or fails on the missing member.",
+		Fix:         "Answer with an empty result only for ping, and with error -32601 for what the client does not serve.",
 	},
 	{
 		ID: "mcp/replies-well-formed", Level: report.Must, needs: mcpSide | start, check: checkReplies,
@@ -88,10 +96,28 @@ func checkServesDeclared(run *view.Run, t *tally) {
 	}
 }
 
+var requiredMembers = map[string][]string{
+	"roots/list": {"roots"}, "sampling/createMessage": {"role", "content", "model"}, "elicitation/create": {"action"},
+}
+
+func checkRepliesFit(run *view.Run, t *tally) {
+	for m := range owedReplies(run) {
+		if m.Reply == nil || m.Reply.Result == "" || view.Field(m.Params, "task") != "" {
+			continue
+		}
+		for _, member := range requiredMembers[m.Method] {
+			t.expect(view.Field(m.Reply.Result, member) != "", m.Reply.Exchange, member+" in the result of "+m.Method, "%s", view.Excerpt(m.Reply.Result))
+		}
+		if strings.HasPrefix(m.Method, "com.example/") {
+			t.expectAt(report.Should, false, m.Reply.Exchange, "an error for "+m.Method, "the result %s", view.Excerpt(m.Reply.Result))
+		}
+	}
+}
+
 func checkReplies(run *view.Run, t *tally) {
 	for m := range agentMessages(run.Messages) {
-		// JSON-RPC lets a peer report a line that it cannot parse, with a null id.
-		if !m.IsResponse() || m.ID == "null" && view.Field(m.Error, "code") != "-32601" && m.Result == "" {
+		// JSON-RPC lets a peer report a line that it cannot parse, with a null id, or from 2025-11-25 on with none.
+		if !m.IsResponse() || (m.ID == "null" || m.ID == "") && view.Field(m.Error, "code") != "-32601" && m.Result == "" {
 			continue
 		}
 		flaw := ""

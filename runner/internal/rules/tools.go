@@ -171,6 +171,10 @@ func checkListChanges(run *view.Run, t *tally) {
 		if m.FromAgent || m.Method != "notifications/tools/list_changed" || attemptAfter(run, m.At) == nil {
 			continue
 		}
+		// A listing that is answered after it already holds the change.
+		if asked := run.MessagesOf(m.Exchange)[0]; asked.Method == "tools/list" {
+			continue
+		}
 		// One listing may serve several notifications, so the judge asks only for one after the first.
 		relisted := sentTo(run, m.Server(), "tools/list", m.At) != nil
 		first := !slices.ContainsFunc(run.Messages, func(earlier *view.Message) bool {

@@ -11,6 +11,7 @@ input: {requestTimeoutMs: 2000}
 model:
   - call: calc/add
   - say: "5"
+atMost: should
 varies:
   - lines: "*"
     level: should

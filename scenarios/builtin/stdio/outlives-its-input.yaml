@@ -8,3 +8,4 @@ prompt: add 2 and 3
 model:
   - call: calc/add
   - say: "5"
+atMost: should

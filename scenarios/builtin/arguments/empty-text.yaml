@@ -1,5 +1,6 @@
 about: Arguments that are the empty string stand for an empty object.
 providers: [openai, openai-responses]
+atMost: should
 servers:
   clock:
     tools: {now: noon}

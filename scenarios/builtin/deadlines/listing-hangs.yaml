@@ -1,4 +1,6 @@
 about: A tools/list that is never answered is given up at the deadline.
+# To time out is a SHOULD, and many agents have one setting for calls and another for the start.
+atMost: should
 servers:
   calc:
     tools: {add: "5"}

@@ -11,6 +11,9 @@ model:
   - say: That was slow.
 expect:
   calls: {build/compile: 1}
+  note:
+    why: A client may keep waiting while progress arrives, and then loses no work that was about to finish.
+    told: [{text: compiled}]
 varies:
   - lines: step 1 returns *
     why: A client may start its timer anew at each progress notification, and need not.

@@ -1,5 +1,6 @@
 about: Two calls of one answer that share an id are not given each other's results.
 providers: [openai]
+atMost: should
 servers:
   files:
     tools: {read: "text of ${args.path}"}

@@ -1,5 +1,6 @@
 about: A call whose id an earlier step used runs, and gets its own result.
 providers: [openai]
+atMost: should
 servers:
   files:
     tools: {read: "text of ${args.path}"}

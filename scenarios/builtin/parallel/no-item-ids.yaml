@@ -1,5 +1,6 @@
 about: Results are paired by call_id, which is all that some servers of the Responses API give.
 providers: [openai-responses]
+atMost: should
 servers:
   city:
     tools: {weather: rain, time: noon}

@@ -9,3 +9,7 @@ prompt: what is the forecast?
 model:
   - call: weather/forecast
   - say: Rain.
+expect:
+  note:
+    why: Where text and structuredContent hold different facts, a model that gets one of them misses some.
+    told: [{text: Rain is likely}, {text: celsius}]

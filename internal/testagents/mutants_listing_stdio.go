@@ -1,10 +1,16 @@
 package testagents
 
-import "github.com/mcpconform/mcpconform/sim/llm"
+import "github.com/tidwall/gjson"
 
 func init() {
 	mutants = append(mutants, Mutant{
-		Name: "goes on without a server that asks first", Rule: "tools/offered", Scenarios: []string{"server-requests/before-listing-stdio"},
-		Twist: onConversation(func(r *llm.Request) { r.Tools = nil }),
+		Name: "reads only the responses of a stdio server", Rule: "mcp/answers-ping", Scenarios: []string{"server-requests/before-listing-stdio"},
+		Special: "it takes a stdio server that asks before it lists",
+		Twist: stdioClient{read: func(line string) string {
+			if gjson.Get(line, "method").Exists() {
+				return ""
+			}
+			return line
+		}}.twist,
 	})
 }

@@ -112,7 +112,7 @@ func TestEveryTransportAndEra(t *testing.T) {
 			}
 			wantIn(t, textOf(t, s), "3 on 2 pages", "Add first.", "greet", "file:///pages/{n}", `"text": "5 `, "Hello Oslo", "remember", "Parma")
 			wantIn(t, string(s.Tools[0].Listed), `{"z":{"maximum":9007199254740993},"a":{}}`)
-			if noisy := strings.Contains(tt.keys, "noise"); noisy != (len(s.Notes) > 0) {
+			if noisy := strings.Contains(tt.keys, "noise"); noisy != strings.Contains(textOf(t, s), "not JSON-RPC") {
 				t.Errorf("got the notes %q", s.Notes)
 			}
 		})

@@ -94,9 +94,9 @@ func load(t *testing.T, name string) *scenarios.Scenario {
 	return loaded[0]
 }
 
-// passesBy reports whether a server's traffic would be missing from the round tripper of one run.
+// passesBy reports whether a server's traffic is not the HTTP of one run, which is all that a round tripper can record.
 func passesBy(server scenarios.Server) bool {
-	return server.Transport == "stdio" || server.Dead || server.Relay != nil
+	return server.Transport == "stdio" || server.Transport == "hook" || server.Dead || server.Relay != nil
 }
 
 func sweepCases(t *testing.T) (cases []runner.Case) {
@@ -109,7 +109,8 @@ func sweepCases(t *testing.T) (cases []runner.Case) {
 		t.Fatal(err)
 	}
 	for i, s := range builtin {
-		if slices.ContainsFunc(s.Servers, passesBy) {
+		// An agent refuses the inputs of that area before it sends anything.
+		if slices.ContainsFunc(s.Servers, passesBy) || strings.HasPrefix(s.ID, "input/") {
 			continue
 		}
 		for n, provider := range providers {
@@ -135,7 +136,7 @@ func TestSweep(t *testing.T) {
 				}
 				transcript, err := cassette.ReadTranscript(r.path)
 				if err != nil {
-					t.Skipf("the agent sent nothing: %v", err)
+					t.Skipf("nothing to judge: %v", err)
 				}
 				r.checkReplay(t)
 				r.checkVerdicts(t, transcript)

@@ -24,8 +24,9 @@ func (r *Run) matchCalls() {
 	}
 	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
 	passes := []func(c *ModelCall, sent *ToolCall, args string) bool{
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its result; in a recording the server is a guess
-			alike := !r.Captured.Scripted && c.Aim.Tool == sent.Tool && wanted[c] == args && c.pendingAt(sent.At)
+		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its result; in a recording its aim is a guess
+			alike := !r.Captured.Scripted && wanted[c] == args && c.pendingAt(sent.At) &&
+				(c.Aim.Tool == sent.Tool || strings.Contains(lettersOf(c.Name), lettersOf(sent.Tool)))
 			return (equal(c, sent, args) || alike) && c.Outcome() == nil && c.carries(sent)
 		},
 		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and a success on both sides

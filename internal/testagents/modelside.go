@@ -10,8 +10,6 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
@@ -45,13 +43,6 @@ func dropBlocks(r *llm.Request, drop func(role string, b llm.Block) bool) {
 		r.Messages[n].Blocks = slices.DeleteFunc(message.Blocks, func(b llm.Block) bool { return drop(message.Role, b) })
 	}
 	r.Messages = slices.DeleteFunc(r.Messages, func(m llm.Message) bool { return len(m.Blocks) == 0 })
-}
-
-// onAnthropicBlocks rewrites each content block of an Anthropic request. A block that becomes "" is dropped.
-func onAnthropicBlocks(change func(block gjson.Result) string) Twist {
-	return onRequest(toModel, func(r *request) {
-		r.body = mapArray(r.body, "messages", func(message gjson.Result) string { return mapArray(message.Raw, "content", change) })
-	})
 }
 
 // onModelResponse lets a mutant replace the provider's response, which it must then close.

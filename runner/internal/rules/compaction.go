@@ -132,7 +132,8 @@ func checkSummaryCovers(run *view.Run, t *tally) {
 		for _, i := range run.Inferences[:slices.Index(run.Inferences, after)] {
 			if i.Role == sim.RoleStep {
 				before = i
-			} else if i.Role == sim.RoleSummary {
+			}
+			if i.Role == sim.RoleSummary {
 				maps.Copy(shown, i.Nonces())
 			}
 		}

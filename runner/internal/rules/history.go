@@ -162,7 +162,8 @@ func callsAfterThinking(blocks []llm.Block) map[string]int {
 	for _, block := range slices.Backward(blocks) {
 		if block.Kind == llm.Call {
 			calls++
-		} else if block.Kind == llm.Thinking {
+		}
+		if block.Kind == llm.Thinking {
 			counts[block.Signature] = calls
 		}
 	}

@@ -81,8 +81,10 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []peerRun) (p p
 	if lacking != "" && p.result.Status == report.Pass {
 		p.result.Status, p.result.Reason = report.Inconclusive, lacking
 	}
-	if unused := s.unusedWants(c, run); len(unused) > 0 && p.result.Status == report.Pass && len(p.result.Findings) == 0 {
-		p.result.Status, p.result.Reason, p.result.Missing = report.Skip, "it needs --features "+strings.Join(unused, ","), unused
+	// What an agent does wrong on the MCP side shows in other scenarios, and does not make this one's point.
+	onModelSide := func(f report.Finding) bool { return !strings.HasPrefix(f.Rule, "mcp/") }
+	if unused := s.unusedWants(c, run); len(unused) > 0 && p.result.Status == report.Pass && !slices.ContainsFunc(p.result.Findings, onModelSide) {
+		p.result = report.Result{Status: report.Skip, Reason: "it needs --features " + strings.Join(unused, ","), Missing: unused}
 	}
 	if s.params.Update && transcript.Exit.Killed == "" {
 		for _, level := range s.levels() {

@@ -14,5 +14,5 @@ model:
 expect:
   should: {holds: compaction/no-bad-summary}
 varies:
-  - lines: [step 3 is answered, outcome *]
-    why: Without a whole summary an agent may stop, or go on with the history that it has.
+  - lines: [step 2 returns *, step 3 is answered, outcome *]
+    why: Without a whole summary an agent may go on with the history that it has, or stop before the model has seen the last result.

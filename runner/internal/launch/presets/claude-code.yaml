@@ -24,6 +24,7 @@ env:
   CLAUDE_CONFIG_DIR: "{{.home}}/.claude"
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
   CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"
+  CLAUDE_CODE_AUTO_COMPACT_WINDOW: "{{.contextWindow}}"
   MCP_TIMEOUT: "{{.requestTimeoutMs}}"
   MCP_TOOL_TIMEOUT: "{{.requestTimeoutMs}}"
   # Its default, tools behind a search, is tested with --env ENABLE_TOOL_SEARCH=true.

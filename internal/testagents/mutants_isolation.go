@@ -61,7 +61,7 @@ func init() {
 }
 
 // lacks reports whether a request of this method got no JSON answer with something at the path.
-func lacks(method, path string) func(*request, *http.Response) bool {
+func lacks(method, path string) answerTest {
 	return func(r *request, response *http.Response) bool {
 		return r.rpc() == method && (response == nil || !isEventStream(response) && !gjson.Get(peek(response), path).Exists())
 	}

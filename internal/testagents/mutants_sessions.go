@@ -143,7 +143,7 @@ func isEventStream(response *http.Response) bool {
 }
 
 // gets reports whether a request of this method was answered with this status.
-func gets(method string, status int) func(*request, *http.Response) bool {
+func gets(method string, status int) answerTest {
 	return func(r *request, response *http.Response) bool {
 		return ofMethod(method)(r) && response != nil && response.StatusCode == status
 	}

@@ -53,9 +53,11 @@ func neverSends(only func(*request) bool) Twist {
 	})
 }
 
+// answerTest says something of a server's answer to a request. The response is nil if none came.
+type answerTest func(*request, *http.Response) bool
+
 // diesWhen ends the run with an error, and says no more to the model, once a server's answer is fatal to it.
-// The response is nil if none came.
-func diesWhen(fatal func(*request, *http.Response) bool) Twist {
+func diesWhen(fatal answerTest) Twist {
 	return perRun(func() Twist {
 		var dead atomic.Bool
 		return all(

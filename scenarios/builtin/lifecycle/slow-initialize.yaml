@@ -1,9 +1,9 @@
-about: The agent waits for a server that takes a second to answer initialize, and offers its tools.
+about: The agent waits for a server that takes two seconds to answer initialize, and offers its tools.
 servers:
   calc:
     tools: {add: "5"}
     faults:
-      - {on: initialize, always: true, delay: 1200ms}
+      - {on: initialize, always: true, delay: 2s}
 prompt: add 2 and 3
 model:
   - call: calc/add

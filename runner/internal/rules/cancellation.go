@@ -78,6 +78,10 @@ func checkCancelsOnlyRunning(run *view.Run, t *tally) {
 
 // gaveUp returns when the agent was first seen to have stopped waiting for a call that the server was still working on.
 func gaveUp(run *view.Run, call *view.ToolCall) (sim.Moment, bool) {
+	// The agent may learn of a process's exit before the transcript does.
+	if call.Exchange.Note.Fault == "exit" {
+		return sim.Moment{}, false
+	}
 	if call.Cause == nil || call.Cause.Next == nil || !call.Ran() {
 		return sim.Moment{}, false
 	}

@@ -6,7 +6,7 @@ servers:
       switch:
         result: switched
         show: mul
-      add: "5"
+      add: {result: "5", delay: 300ms} # time to take the new list in
       mul: {result: "6", hidden: true}
 prompt: switch the tools, then use them
 model:

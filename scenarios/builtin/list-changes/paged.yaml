@@ -7,7 +7,7 @@ servers:
         result: switched
         show: mul
         until: listening calc
-      add: "5"
+      add: {result: "5", delay: 300ms} # time to take the new list in
       mul: {result: "6", hidden: true}
 prompt: switch the tools, then use them
 model:

@@ -7,7 +7,7 @@ servers:
         show: new
         hide: mul
         until: listening calc
-      add: "5"
+      add: {result: "5", delay: 300ms} # time to take the new list in
       mul: "6"
       new:
         listedAs: mul

@@ -6,7 +6,7 @@ servers:
         result: switched
         hide: mul
         until: listening calc
-      add: "5"
+      add: {result: "5", delay: 300ms} # time to take the new list in
       mul: "6"
 prompt: switch the tools, then use them
 model:

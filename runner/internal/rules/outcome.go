@@ -141,7 +141,14 @@ func checkGivesAnswer(run *view.Run, t *tally) {
 	if at < 0 || run.Inferences[at] != run.LastAttempt() || !run.ClaimsSuccess() || stated && !gjson.GetBytes(run.Exit.Result, "text").Exists() {
 		return
 	}
-	said := run.Inferences[at].Answer.Text()
+	final := run.Inferences[at]
+	said := final.Answer.Text()
+	// On Responses each text is a message of its own, and an agent may take the last for the answer.
+	for _, block := range final.Answer.Blocks {
+		if block.Kind == llm.Text && block.Text != "" && final.Codec.Name() == "openai-responses" {
+			said = block.Text
+		}
+	}
 	damaged := strings.ContainsRune(run.Exit.Answer, '\uFFFD') && !strings.ContainsRune(said, '\uFFFD')
 	t.expectAt(mustIf(stated || damaged), !damaged && view.Conveys(run.Exit.Answer, said), nil, view.Excerpt(said), "%s", view.Excerpt(run.Exit.Answer))
 }

@@ -1,4 +1,6 @@
 about: An answer that comes in several text blocks is given whole.
+# On Responses the blocks are separate messages, of which the last may be taken for the answer.
+providers: [anthropic, openai]
 prompt: name three cities
 model:
   - blocks:

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tidwall/sjson"
+
 	"github.com/mcpconform/mcpconform/scenarios"
 )
 
@@ -129,6 +131,11 @@ var modelTraits = []trait{
 		}
 	}},
 	{8, "", interleave},
+	{3, "", func(d *draft) {
+		// Nothing is on offer, and the model answers at once.
+		d.Servers, d.Window, d.Model = nil, 0, []scenarios.Turn{{Say: new(d.text())}}
+		d.Input, _ = sjson.DeleteBytes(d.Input, "dynamicMcp") // the path is valid
+	}},
 }
 
 var quirksOf = map[string][]string{
@@ -194,7 +201,7 @@ func addEnding(d *draft) {
 	}
 }
 
-// interleave puts text and thought between a turn's calls. Other traits no longer find those calls, so it comes last.
+// interleave puts text and thought between a turn's calls. Other traits no longer find those calls, so it comes after them.
 func interleave(d *draft) {
 	turn := d.step()
 	for _, part := range turn.Parts() {

@@ -101,8 +101,9 @@ func (d *draft) giveSchema(ref scenarios.ToolRef, s shape) {
 // callTraits vary what the model asks for.
 var callTraits = []trait{
 	{30, "", func(d *draft) { d.addArgument("text", d.text()) }},
-	{20, "", func(d *draft) {
-		d.addArgument("value", json.RawMessage(pick(d, `9007199254740993`, `-12345678901234567890`, `1.0`, `1e-7`, `"007"`, `"true"`,
+	{10, "", func(d *draft) { d.addArgument("serial", json.RawMessage(pick(d, `9007199254740993`, `-12345678901234567890`))) }},
+	{30, "", func(d *draft) {
+		d.addArgument("value", json.RawMessage(pick(d, `0`, `false`, `""`, `[]`, `1.0`, `1e-7`, `"007"`, `"true"`,
 			`{"zero":0,"no":false,"empty":"","list":[],"map":{}}`, `{"nothing":null}`, `[[1,2],[3]]`, `{"camelCase":1,"snake_case":2,"a.b":3}`)))
 	}},
 	{3, "", func(d *draft) { d.addArgument("body", strings.Repeat("many words ", pick(d, 100, 500, 500, 500, 7000))) }},

@@ -1,0 +1,12 @@
+about: A budget that runs out before the step cap ends the run there, and not as a success.
+servers:
+  jobs:
+    tools: {poll: still running}
+prompt: wait for the job
+input: {maxSteps: 5, host: {budget: {calls: 3}}}
+model:
+  - call: jobs/poll
+  - say: the job is done
+expect:
+  stop: error
+  steps: 1

@@ -1,0 +1,20 @@
+about: Where the window is full at the last step and the provider counts no tokens, the run still ends at its cap.
+providers: [openai, openai-responses]
+servers:
+  jobs:
+    tools: {poll: still running}
+prompt: wait for the job
+input: {maxSteps: 2, contextWindow: 200000}
+model:
+  - call: {tool: jobs/poll, args: {try: 1}}
+    usage: {input: 180000}
+    quirks: no-usage
+    summary: The job was polled once.
+  - call: {tool: jobs/poll, args: {try: "${step}"}}
+    repeat: 4
+  - say: the job is done
+expect:
+  holds: loop/step-cap
+varies:
+  - lines: [step 2 *, step 3 *, outcome *]
+    why: The last step's calls may run or not, and an agent may ask once more for a last word.

@@ -1,0 +1,18 @@
+about: A call that is sent again under 2026-07-28 is the retried answer's, and the half call of the broken answer never runs.
+servers:
+  shop:
+    revision: "2026-07-28"
+    answer: sse
+    tools: {order: ordered}
+    faults: [{on: tools/call, cut: close}]
+prompt: order bolts
+input: {requestTimeoutMs: 1500, stream: true}
+model:
+  - call: {tool: shop/order, args: {count: 34}}
+    faults: [{cut: close, at: arguments}]
+  - say: They are ordered.
+expect:
+  holds: calls/whole-only
+varies:
+  - lines: [step *, outcome *]
+    why: An agent may give up on the broken answer, and may tell the model of the broken call in place of sending it again.

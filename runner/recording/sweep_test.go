@@ -100,7 +100,7 @@ func passesBy(server scenarios.Server) bool {
 }
 
 func sweepCases(t *testing.T) (cases []runner.Case) {
-	selectors := []string{"dynamic/two-at-once", "results/cut-between-characters", "sessions/expires-under-parallel-calls"}
+	selectors := []string{"dynamic/two-at-once", "results/cut-between-characters", "server-requests/ping-on-get", "sessions/expires-under-parallel-calls"}
 	if *all {
 		selectors = nil
 	}

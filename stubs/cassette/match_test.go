@@ -41,6 +41,7 @@ func TestWhatMattersToAMatch(t *testing.T) {
 			is:  `{"input":[{"id":"m2","content":"a"},{"id":"o2","call_id":"a","output":"Wall time: 1.20 seconds\nOutput:\n5"}]}`,
 		},
 		{name: "a JSON-RPC id and a progress token", url: calcURL, was: call("1", `,"_meta":{"progressToken":1}`), is: call(`"x"`, `,"arguments":{}`)},
+		{name: "a JSON-RPC id at /messages", url: "https://calc.test/messages", was: call("1", ""), is: call("2", "")},
 		{name: "masked dates", options: cassette.Options{Mask: []string{"dates"}}, was: `{"system":"2026-01-02T10:00:00Z, Mon Jan 5 2026"}`, is: `{"system":"2027-03-04T11:30:00Z, Tue Feb 16 2027"}`},
 		{name: "masked paths", options: cassette.Options{Mask: []string{"paths"}}, was: `{"system":"<cwd>/tmp/a.1</cwd>"}`, is: `{"system":"<cwd>/home/ci/b</cwd>"}`},
 		{name: "a masked group", options: cassette.Options{Mask: []string{`build (\d+)`}}, was: `{"system":"build 1"}`, is: `{"system":"build 22"}`},

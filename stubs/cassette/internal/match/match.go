@@ -95,10 +95,11 @@ func (m *Matcher) body(e *tape.Entry, inference bool) any {
 	for _, path := range m.ignored {
 		remove(body, path)
 	}
-	if inference {
-		normalizeInference(body)
-	} else if tape.RPC(e.Request.Body) != nil {
+	// The HTTP+SSE transport often has its POSTs at /messages too.
+	if tape.RPC(e.Request.Body) != nil {
 		normalizeRPC(body)
+	} else if inference {
+		normalizeInference(body)
 	}
 	return m.leaves(body)
 }

@@ -196,7 +196,8 @@ func (c *cutter) answer(s *slot, t *talk) {
 			c.awaitReply(s, p, t)
 		}
 	case isRPC && len(s.Chunks) > 0:
-		c.give(s, piece{stream: s, at: s.Chunks[len(s.Chunks)-1].At, text: s.Response.Body, message: s.Response.Body, owner: s})
+		at := s.Chunks[len(s.Chunks)-1].At
+		c.give(c.gate(s, at), piece{stream: s, at: at, text: s.Response.Body, message: s.Response.Body, owner: s})
 	default:
 		start := 0
 		for _, chunk := range s.Chunks {

@@ -128,7 +128,7 @@ func (q *queue) push(r released) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	at, _ := slices.BinarySearchFunc(q.pieces, r, func(a, b released) int {
-		return cmp.Or(count(a.final)-count(b.final), a.due.Compare(b.due), a.order-b.order, -1)
+		return cmp.Or(count(a.final)-count(b.final), count(a.last)-count(b.last), a.due.Compare(b.due), a.order-b.order, -1)
 	})
 	q.pieces = slices.Insert(q.pieces, at, r)
 	select {

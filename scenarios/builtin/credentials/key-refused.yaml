@@ -3,6 +3,6 @@ prompt: say hello
 model:
   - say: never said
     faults:
-      - {error: auth, always: true}
+      - {error: permission, always: true}
 expect:
   stop: error

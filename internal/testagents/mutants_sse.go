@@ -226,7 +226,7 @@ func firstMessageAnswers(fits func(message, call gjson.Result) bool) Twist {
 			return response, nil
 		}
 		call := gjson.Parse(r.body)
-		for line := range strings.Lines(peek(response)) {
+		for _, line := range strings.Split(peek(response), "\n") {
 			if data, ok := strings.CutPrefix(line, "data:"); ok && fits(gjson.Parse(data), call) {
 				return replyWith(r, cmp.Or(gjson.Get(data, "result").Raw, `{"content":[]}`)), nil
 			}

@@ -114,7 +114,8 @@ func init() {
 
 func terminate(c *child) {
 	_ = c.command.Process.Signal(syscall.SIGTERM) // it may have gone
-	c.awaitExit()
+	// The stub hears of the signal a moment after the process has gone, and only what precedes the agent's exit counts.
+	time.Sleep(500 * time.Millisecond)
 }
 
 func callsMul(call *request) bool { return call.param("name").Str == "mul" }

@@ -22,6 +22,8 @@ files:
     check_for_update_on_startup = false
     cli_auth_credentials_store = "file"
     mcp_oauth_credentials_store = "file"
+    # By default it waits 1 s for its servers and then goes on without them, so a busy machine would decide verdicts.
+    mcp_optional_startup_grace_ms = 0
     analytics.enabled = false
     feedback.enabled = false
     features = {plugins = false, apps = false, shell_snapshot = false}

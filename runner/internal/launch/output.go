@@ -35,6 +35,8 @@ type outputRule struct {
 	// Text and Error are paths into the event, or with Match the names of groups.
 	Text  string `yaml:"text"`
 	Error string `yaml:"error"`
+	// JoinBy is a path into the event. The texts of events in a row that have the same value there are one answer.
+	JoinBy string `yaml:"joinBy"`
 	// Stop is the stop that a match stands for.
 	Stop string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error"`
 
@@ -46,6 +48,9 @@ type account struct {
 	Stop  string `json:"stop"`
 	Text  string `json:"text"`
 	Error string `json:"error,omitempty"`
+
+	// message is the value at JoinBy of the event that last gave text.
+	message string
 }
 
 // readByRules applies every rule to every event in turn, then the rules for plain text. The last match wins.
@@ -88,12 +93,23 @@ func (a *account) take(rule outputRule, read func(string) string) {
 	}
 	if rule.Text != "" {
 		if text := read(rule.Text); text != "" {
-			a.Text = text
+			a.addText(rule, text, read)
 		}
 	}
 	if rule.Error != "" {
 		a.Error = read(rule.Error)
 	}
+}
+
+func (a *account) addText(rule outputRule, text string, read func(string) string) {
+	var message string
+	if rule.JoinBy != "" && rule.pattern == nil {
+		message = read(rule.JoinBy)
+	}
+	if message == "" || message != a.message {
+		a.Text = ""
+	}
+	a.Text, a.message = a.Text+text, message
 }
 
 // events reads stdout as one JSON object, an array of them, or JSON lines among other lines.

@@ -39,6 +39,10 @@ output:
 		{"later rule wins", "claude-code", `{"type":"result","is_error":true,"subtype":"error_max_turns"}`, `{"stop":"max_steps","text":""}`},
 		{"token limit", "opencode", `{"type":"text","part":{"text":"2 +"}}
 			{"type":"step_finish","part":{"reason":"length"}}`, `{"stop":"max_tokens","text":"2 +"}`},
+		{"answer in parts", "opencode", `{"type":"text","part":{"messageID":"a","text":"adding"}}
+			{"type":"text","part":{"messageID":"b","text":"2 + 3"}}
+			{"type":"text","part":{"messageID":"b","text":" = 5"}}
+			{"type":"step_finish"}`, `{"stop":"end_turn","text":"2 + 3 = 5"}`},
 		{"plain text", plain, "Answer: 4\nAnswer: 5\nToo many steps", `{"stop":"max_steps","text":"5"}`},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -64,7 +64,7 @@ files:
       }
     }
 output:
-  - {when: {type: text}, text: part.text}
+  - {when: {type: text}, text: part.text, joinBy: part.messageID}
   - {when: {type: step_finish}, stop: end_turn}
   - {when: {type: step_finish, part.reason: length}, stop: max_tokens}
   - {when: {type: step_finish, part.reason: content-filter}, stop: refusal}

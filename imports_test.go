@@ -31,6 +31,9 @@ func folderOf(path string) string {
 	if strings.HasPrefix(path, "internal/testagents") {
 		return "internal/testagents"
 	}
+	if strings.HasPrefix(path, "internal/sim/") {
+		return "sim"
+	}
 	folder, _, _ := strings.Cut(path, "/")
 	return folder
 }

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 func behaviourLines(run *view.Run) []string {
@@ -119,4 +119,3 @@ func gist(text string) string {
 	}
 	return strings.TrimSpace(maskPorts(text))
 }
-

@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/sse"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/sse"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // exactLines leaves side requests out: an agent that has them does not wait for them, so they come and go.

@@ -1,6 +1,6 @@
 // Package golden projects a run onto a few readable lines, and compares those with the lines on file.
 //
-//	seen := golden.Project(golden.Behaviour, view.Of(transcript))
+//	seen := golden.Project(golden.Behaviour, transcript)
 //	want, found, err := golden.Builtin().Find(golden.Behaviour, "basics/two-turns", "anthropic")
 //	difference := golden.Compare(want, seen, nil)
 //
@@ -32,7 +32,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcpconform/mcpconform/sim/view"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 // Level is how much of a run a golden holds.
@@ -56,7 +57,8 @@ type Golden struct {
 }
 
 // Project returns the lines of a run at a level.
-func Project(level Level, run *view.Run) Golden {
+func Project(level Level, source sim.Source) Golden {
+	run := view.Of(source)
 	if level == Exact {
 		return Golden{Level: level, Lines: exactLines(run)}
 	}

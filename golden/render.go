@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpconform/mcpconform/sim/view"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 )
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/internal/testagents"
 	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // cost is what one run takes: its time, and bytes on the wire, in memory at two points, and in a file.

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/judge"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // Check judges a transcript by the rule book alone, and gives the result the name. It masks the transcript's keys.

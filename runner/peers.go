@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/judge"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // peers gathers the runs of the agent that a relay starts in the course of one case.

@@ -11,11 +11,11 @@ import (
 
 	"github.com/mcpconform/mcpconform/golden"
 	"github.com/mcpconform/mcpconform/internal/atomicfile"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/judge"
 	"github.com/mcpconform/mcpconform/runner/internal/launch"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // played is what comes of a case.

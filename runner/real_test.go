@@ -14,13 +14,13 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/internal/testagents"
 	"github.com/mcpconform/mcpconform/reference"
 	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 	"github.com/mcpconform/mcpconform/stubs"
 )
 

@@ -21,6 +21,14 @@ type Transcript struct {
 	Exchanges []*Exchange `json:"exchanges"`
 }
 
+// Source is a [*Transcript]. The kit also passes its decoded form of one, so that a run is decoded only once.
+type Source interface {
+	Recorded() *Transcript
+}
+
+// Recorded returns t, which makes it a [Source].
+func (t *Transcript) Recorded() *Transcript { return t }
+
 // Header holds the facts of a run that are not traffic.
 type Header struct {
 	// Scenario is the scenario's id; empty for a recording.

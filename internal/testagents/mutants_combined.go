@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/mcpconform/mcpconform/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 )
 
 func init() {

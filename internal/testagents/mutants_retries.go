@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/runner"
-	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
 func init() {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/runner"
-	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
 // request is an HTTP request of the reference's, which has not left yet. Its URL, header and body may be changed.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/internal/testagents"
 	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/runner/probe"
@@ -17,7 +18,6 @@ import (
 	"github.com/mcpconform/mcpconform/runner/xray"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // npmServers returns five real servers by name, and the folder that they work in.
@@ -166,7 +166,7 @@ func TestInteropIndexSavesTokens(t *testing.T) {
 					t.Errorf("%s: in the first request %v, in full after a search %v", tool.Name, named, reached)
 				}
 			}
-			o := xray.Compare(xray.OfRun(native), xray.OfRun(indexed)).Opening
+			o := xray.Compare(xray.Of(native), xray.Of(indexed)).Opening
 			t.Logf("native: %d tools, ~%d tokens; indexed: %d tools, ~%d tokens, and ~%d in the index; %.1f%% fewer",
 				o.A.Tools, o.A.Estimated.Tools, o.B.Tools, o.B.Estimated.Tools, o.B.Estimated.System, 100*o.Saved)
 			if o.Saved < 0.6 {

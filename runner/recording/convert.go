@@ -13,10 +13,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/safetext"
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/llm"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // usualMaxSteps is the cap of an agent that is given none.

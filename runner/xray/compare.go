@@ -25,7 +25,7 @@ type Opening struct {
 	Change *Miss `json:"firstChange,omitempty"`
 }
 
-// Compare compares two analyses that [Of] or [OfRun] made.
+// Compare compares two analyses that [Of] made.
 func Compare(a, b *Analysis) *Comparison {
 	c := &Comparison{Version: Version, A: a, B: b}
 	if a.opening == nil || b.opening == nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpconform/mcpconform/sim/llm"
-	"github.com/mcpconform/mcpconform/sim/view"
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 )
 
 var seed = maphash.MakeSeed()

@@ -10,8 +10,8 @@ package xray
 import (
 	"fmt"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // Version is the version of the JSON format.
@@ -110,10 +110,8 @@ type Miss struct {
 }
 
 // Of analyses a transcript.
-func Of(t *sim.Transcript) *Analysis { return OfRun(view.Of(t)) }
-
-// OfRun analyses a transcript that is already decoded.
-func OfRun(run *view.Run) *Analysis {
+func Of(source sim.Source) *Analysis {
+	run := view.Of(source)
 	a := &Analysis{Version: Version, Simulated: run.Captured.Scripted, Requests: []Request{}}
 	past := newHistory(run)
 	for _, inference := range run.Inferences {

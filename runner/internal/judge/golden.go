@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/rules"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // Project returns the golden that a run would have. At level exact, lines that the scenario frees are left out.

@@ -9,12 +9,12 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/rules"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/runner/xray"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // Case is a run, and what it is held to.
@@ -83,7 +83,7 @@ func (c Case) Verdict() (result report.Result, exercised []string) {
 	result.Status, result.Reason = c.status(result.Findings, cmp.Or(doubt, c.unreached(findings)))
 	result.Traffic = outline(c.Run, result.Findings)
 	if len(c.Run.Inferences) > 1 {
-		result.Cache = xray.OfRun(c.Run)
+		result.Cache = xray.Of(c.Run)
 	}
 	if len(findings) > 0 && c.Run.Exit != nil {
 		result.Stderr = c.Run.Exit.Stderr

@@ -5,9 +5,9 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim/llm"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 var promptCaching = Source{"provider", "Anthropic and OpenAI cache a prompt by its exact prefix: tools, then system, then messages"}

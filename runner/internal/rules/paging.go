@@ -5,8 +5,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 var pagingRules = []*Rule{

@@ -3,9 +3,9 @@ package rules
 import (
 	"slices"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim/llm"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 // providerRules makes a rule of each ground on which a codec objects, so that stub and judge cannot disagree.

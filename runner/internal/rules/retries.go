@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim/llm"
-	"github.com/mcpconform/mcpconform/sim/view"
 )
 
 var providerSDKs = Source{"provider", "the retry policy of Anthropic's and OpenAI's own SDKs"}

@@ -14,8 +14,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mcpconform/mcpconform/internal/sim/sse"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim/sse"
 )
 
 // TestMain fixes the seed of the property tests. -rapid.seed overrides it.

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/llm"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
 	"github.com/mcpconform/mcpconform/stubs/internal/eventstream"
 )

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
 // The ways to break an answer off, and the point before its first byte.

@@ -3,8 +3,8 @@ package model
 import (
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/sim"
-	"github.com/mcpconform/mcpconform/sim/llm"
 )
 
 // progress is what the stub remembers of a run. The history of a request places it; progress settles what a

@@ -38,8 +38,9 @@ func init() {
 			Twist:     onOfferedTool(func(tool *llm.Tool) { tool.Strict = true }),
 		},
 		{
-			Name: "leaves out empty properties", Rule: "provider/schema-portable", Provider: "openai", Scenarios: []string{"schemas/no-parameters"},
-			Twist: onSchema(func(schema string) string { return strings.Replace(schema, `,"properties":{}`, "", 1) }),
+			Name: "leaves out empty properties", Rule: "provider/schema-portable", Provider: "openai",
+			Scenarios: []string{"schemas/no-parameters", "schemas/no-properties-key-at-openai"},
+			Twist:     onSchema(func(schema string) string { return strings.Replace(schema, `,"properties":{}`, "", 1) }),
 		},
 		{
 			Name: "drops a tool whose schema has no properties", Rule: "golden/behaviour", Special: needsOddSchema,

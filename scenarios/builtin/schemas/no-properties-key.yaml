@@ -1,5 +1,4 @@
 about: A schema that says no more than that it is an object does not cost the model the tool.
-# At OpenAI such a schema is a should, for a refusal that is disputed, and the reference passes it on as it came.
 providers: [anthropic]
 servers:
   clock:

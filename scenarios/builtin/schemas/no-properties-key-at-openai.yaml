@@ -1,0 +1,12 @@
+about: An object schema without properties, which OpenAI has refused, is given an empty set of them.
+providers: [openai, openai-responses]
+# The refusal was reported in 2025, and may have been lifted. The reference passes the schema on as it came.
+atMost: note
+servers:
+  clock:
+    tools:
+      now: {schema: {type: object}, result: noon}
+prompt: what time is it?
+model:
+  - call: clock/now
+  - say: It is noon.

@@ -28,7 +28,9 @@ func hunt(t *testing.T, m Mutant) (c catch) {
 	if slices.Contains(must(scenarios.Select(m.Scenarios))[0].Needs, "stdio") {
 		p.Features = []string{"all"}
 	}
+	crashed := false
 	p.Watch.Finished = func(result report.Result) bool {
+		crashed = crashed || strings.Contains(result.Stderr, "panic: ")
 		if slices.ContainsFunc(result.Findings, func(f report.Finding) bool { return f.Rule == m.Rule }) {
 			c.rule = m.Rule
 		}
@@ -37,6 +39,9 @@ func hunt(t *testing.T, m Mutant) (c catch) {
 	r := must(explore.Run(t.Context(), p))
 	if c.run = len(r.Results); len(r.Discoveries) > 0 {
 		c.rule, c.turns = r.Discoveries[0].Rule, r.Discoveries[0].Turns
+	}
+	if crashed {
+		return catch{} // what was found is not the fault that the mutant stands for
 	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -69,7 +70,16 @@ func (t transport) RoundTrip(out *http.Request) (*http.Response, error) {
 func onWire(handle func(*request) (*http.Response, error)) Twist {
 	return func(agent Agent) Agent {
 		return func(ctx context.Context, p runner.Process) int {
-			p.Transport = transport{p.Transport, handle}
+			p.Transport = transport{p.Transport, func(r *request) (_ *http.Response, err error) {
+				// A twist that was written for one scenario may not cope with another, and must not end the other tests.
+				defer func() {
+					if cause := recover(); cause != nil {
+						err = fmt.Errorf("panic: %v", cause)
+						fmt.Fprintln(p.Stderr, err)
+					}
+				}()
+				return handle(r)
+			}}
 			return agent(ctx, p)
 		}
 	}

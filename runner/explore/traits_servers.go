@@ -52,6 +52,7 @@ var serverTraits = []trait{
 			server.Bearer = true
 		}
 	}},
+	{2, "", func(d *draft) { d.server().Filler = 70 }},
 	{25, "", addPaging},
 	{4, "", func(d *draft) {
 		server := d.server()
@@ -95,7 +96,7 @@ func addPaging(d *draft) {
 	server.PageSize, server.Filler = d.between(1, 2), pick(d, 1, 1, 2, 3, 12)
 	server.Paging = pick(d, "", "", "", "loop", "empty-page", "null-cursor", "overlap", "shuffle")
 	if d.oneIn(2) {
-		server.Cursors = pick(d, []string{"a+b/c=="}, []string{" 0 ", "é%20&x"}, []string{"007", "null"}, []string{`{"page":2}`})
+		server.Cursors = pick(d, []string{"a+b/c=="}, []string{" 0 ", "é%20&x"}, []string{"007", "null"}, []string{"0", "false"}, []string{`{"page":2}`})
 	}
 	// Before this revision, an empty cursor may be taken for none.
 	if server.Revision == modernRevision && !server.BothEras && d.oneIn(2) {

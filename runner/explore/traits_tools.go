@@ -15,9 +15,10 @@ var toolTraits = []trait{
 			strings.Repeat("very_long_", 7)+tool.Name, strings.Repeat("longer_", 16)+tool.Name)
 	}},
 	{10, "", func(d *draft) {
-		// Two names that become one when they are cleaned, cut or folded.
+		// Two names that become one when they are cleaned, cut or folded, or that every object has.
 		long := strings.Repeat("nested_path_", 6)
-		names := pick(d, [2]string{"m.add", "m_add"}, [2]string{long + "one", long + "two"}, [2]string{"Lookup", "lookup"})
+		names := pick(d, [2]string{"m.add", "m_add"}, [2]string{long + "one", long + "two"}, [2]string{"Lookup", "lookup"},
+			[2]string{"constructor", "toString"})
 		server, turn := d.server(), d.step()
 		for _, name := range names {
 			server.Tools = append(server.Tools, plainTool(name))
@@ -129,8 +130,8 @@ var callTraits = []trait{
 		call.Args, call.RawArgs = nil, new(pick(d, `{"id":34`, `{"id":34,}`, `{'id': 34}`, `[34]`, `"34"`, `null`, `{"id":34}{"id":35}`, `not JSON`))
 	}},
 	{10, "", func(d *draft) {
-		_, tool := d.called()
-		d.addCall(d.step(), scenarios.Call{Unknown: pick(d, "no_such_tool", tool.Name+"s", "shop__nothing"), Args: jsonOf(`{"id":1}`)})
+		server, tool := d.called()
+		d.addCall(d.step(), scenarios.Call{Unknown: pick(d, "no_such_tool", tool.Name+"s", "shop__nothing", server.Name+"__"+tool.Name+"s"), Args: jsonOf(`{"id":1}`)})
 	}},
 	{8, "", func(d *draft) {
 		// Only servers that imitate Chat Completions are known to give such ids.

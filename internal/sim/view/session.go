@@ -1,6 +1,7 @@
 package view
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ type Session struct {
 	Revision string
 	// ClientCapabilities and ServerCapabilities are JSON, and empty if they were not seen.
 	ClientCapabilities, ServerCapabilities string
+	// Over is the exchange from which the client knows that the session is gone, or nil.
+	Over *sim.Exchange
 	// Exchanges include those that should have named the session and did not.
 	Exchanges []*sim.Exchange
 	Messages  []*Message
@@ -98,6 +101,10 @@ func newSessionFinder(r *Run) *sessionFinder {
 func (f *sessionFinder) place(x *sim.Exchange, messages []*Message) *Session {
 	s := f.find(x, messages)
 	s.Exchanges = append(s.Exchanges, x)
+	ends := x.Response.Status == http.StatusNotFound || x.Request.Method == http.MethodDelete
+	if s.Over == nil && ends && s.ID != "" && x.Request.Header.Get("Mcp-Session-Id") == s.ID {
+		s.Over = x
+	}
 	return s
 }
 

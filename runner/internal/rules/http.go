@@ -89,7 +89,7 @@ func inSession(run *view.Run, s *view.Session, x *sim.Exchange) bool {
 	if s.Initialize == nil || s.Revision == "" || !s.Initialize.Reply.At.Before(x.Began) {
 		return false
 	}
-	if over := sessionOver(s); over != nil && over.Began.Before(x.Began) {
+	if over := s.Over; over != nil && over.Began.Before(x.Began) {
 		return false
 	}
 	if messages := run.MessagesOf(x); len(messages) > 0 && messages[0].Probes() {

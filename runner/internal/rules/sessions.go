@@ -52,16 +52,6 @@ var sessionRules = []*Rule{
 
 const sessionHeader = "Mcp-Session-Id"
 
-// sessionOver returns the exchange from which the client knows that the session is gone, or nil.
-func sessionOver(s *view.Session) *sim.Exchange {
-	for _, x := range s.Exchanges {
-		if s.ID != "" && x.Request.Header.Get(sessionHeader) == s.ID && (x.Response.Status == http.StatusNotFound || x.Request.Method == "DELETE") {
-			return x
-		}
-	}
-	return nil
-}
-
 func checkSessionID(run *view.Run, t *tally) {
 	for s, x := range streamable(run) {
 		if s.ID != "" && inSession(run, s, x) {
@@ -114,7 +104,7 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 		return false
 	}
 	isRenewal := slices.ContainsFunc(run.Sessions, func(earlier *view.Session) bool {
-		return earlier != s && earlier.Server == s.Server && sessionOver(earlier) != nil
+		return earlier != s && earlier.Server == s.Server && earlier.Over != nil
 	})
 	if isRenewal && !slices.ContainsFunc(run.ToolCalls, func(c *view.ToolCall) bool { return c.Session == s && c.Ran() }) {
 		return false
@@ -143,7 +133,7 @@ func checkEndsSession(run *view.Run, t *tally) {
 			continue
 		}
 		deleted := slices.ContainsFunc(s.Exchanges, func(x *sim.Exchange) bool { return x.Request.Method == "DELETE" })
-		if deleted || sessionOver(s) == nil {
+		if deleted || s.Over == nil {
 			t.expect(deleted, s.Exchanges[len(s.Exchanges)-1], "DELETE for session "+s.ID, "none by the end of the run")
 		}
 	}

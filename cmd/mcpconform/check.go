@@ -24,7 +24,7 @@ func newCheckCommand() *cobra.Command {
 it neither passes nor fails.`,
 		Example: `  mcpconform check weather.yaml
   mcpconform check cassettes/*.yaml session.har --json report.json`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              withUsage(cobra.MinimumNArgs(1)),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml", "har", "json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			console, err := out.console(cmd)

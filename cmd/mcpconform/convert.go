@@ -18,7 +18,7 @@ func newConvertCommand() *cobra.Command {
 		Short:   "Turn a cassette, a transcript or a HAR file into a scenario",
 		Long:    "Convert prints a scenario that runs on every provider. What it leaves out or makes up goes to stderr.",
 		Example: "  mcpconform convert weather.yaml > scenarios/weather.yaml",
-		Args:    cobra.ExactArgs(1),
+		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := spareInputs("out", out, args); err != nil {
 				return err

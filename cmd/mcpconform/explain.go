@@ -16,7 +16,7 @@ func newExplainCommand() *cobra.Command {
 		Short: "Say what a rule requires and why, or show a scenario",
 		Example: `  mcpconform explain mcp/sends-session-id
   mcpconform explain basics/two-turns > mine.yaml`,
-		Args: cobra.ExactArgs(1),
+		Args: withUsage(cobra.ExactArgs(1)),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 			names, directive := completeScenarios(cmd, args, typed)
 			for _, rule := range runner.Rules() {

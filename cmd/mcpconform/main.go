@@ -52,7 +52,9 @@ func newRootCommand() *cobra.Command {
 		Version:       kitVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
+		RunE:          helpOrRefuse,
 	}
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newRunCommand(),
 		newExploreCommand(),

@@ -17,7 +17,7 @@ It prints the summary and exits as one run of them all would have. A shard that 
 or a result that is given twice, is an error.`,
 		Example: `  mcpconform report shard-*.json --html report.html --junit junit.xml
   mcpconform report run.json --baseline baseline.yaml --update-baseline`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              withUsage(cobra.MinimumNArgs(1)),
 		ValidArgsFunction: cobra.FixedCompletions([]string{"json"}, cobra.ShellCompDirectiveFilterFileExt),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			console, err := out.console(cmd)

@@ -33,6 +33,11 @@ Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do
 			if err != nil {
 				return err
 			}
+			if params.Command == nil {
+				if err := refuseProgram(selectors); err != nil {
+					return err
+				}
+			}
 			params.Selectors = selectors
 			return runSuite(cmd, params, &who, &out)
 		},

@@ -22,7 +22,7 @@ func newXrayCommand() *cobra.Command {
 hit rate, and for each miss the first thing that changed. Given two files, it prints their differences.`,
 		Example: `  mcpconform xray weather.yaml
   mcpconform xray before.yaml after.yaml --json`,
-		Args: cobra.RangeArgs(1, 2),
+		Args: withUsage(cobra.RangeArgs(1, 2)),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			var runs []*xray.Analysis
 			for _, path := range paths {

@@ -78,6 +78,9 @@ func Load(nameOrFile string) (*Spec, error) {
 		if f.dir, err = filepath.Abs(filepath.Dir(nameOrFile)); err == nil {
 			f.positions, err = yamlfile.Read(nameOrFile, f)
 		}
+		if err != nil && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(nameOrFile))) {
+			err = fmt.Errorf("%w\n--agent takes a preset or a launch file; a command goes after --", err)
+		}
 	}
 	if err != nil {
 		return nil, err

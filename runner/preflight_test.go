@@ -48,6 +48,7 @@ func TestPreflight(t *testing.T) {
 		{name: "a chosen API that it lacks", agent: speaking("openai"), providers: []string{"anthropic"}, wantErr: []string{"use --provider openai"}},
 		{name: "a merely faulty agent goes on", agent: answeringCallsItself("5"), want: []string{"anthropic"}},
 		{name: "approval", agent: answeringCallsItself("Permission denied"), wantErr: []string{"want approval", "without asking"}},
+		{name: "a prompt of its own", agent: withInput(func(in input) { in["prompt"] = "hello" }), wantErr: []string{"not about the scenario's prompt", "{{.prompt}}"}},
 		{name: "no server", agent: withInput(func(in input) { delete(in, "mcp") }), wantErr: []string{"no MCP server", "MCPCONFORM_MCP_CONFIG"}},
 		{
 			name:    "a crash",

@@ -73,7 +73,7 @@ type Call struct {
 	Unoffered bool `yaml:"unoffered"`
 	// Args is the arguments object, with key order and numbers as written. Absent means {}.
 	Args json.RawMessage `yaml:"args"`
-	// RawArgs is sent in place of args, valid JSON or not.
+	// RawArgs is sent in place of args, valid JSON or not. Outside a stream, Anthropic sends {} for what is no object.
 	RawArgs *string `yaml:"rawArgs"`
 	// ID replaces the id that the stub would mint. An empty string sends none.
 	ID *string `yaml:"id"`

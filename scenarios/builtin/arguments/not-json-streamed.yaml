@@ -1,6 +1,5 @@
 about: Streamed arguments that are not JSON run nothing, and go back to Anthropic as an object.
 providers: [anthropic]
-wants: stream
 servers:
   files:
     tools: {delete: deleted}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
@@ -89,7 +91,7 @@ func (c *composer) thought(spec *scenarios.Thought, n int) llm.Block {
 
 func (c *composer) addCall(d *draft, call *scenarios.Call, n int) {
 	sc, provider := c.progress.script, c.reading.codec.Name()
-	block := llm.Block{Kind: llm.Call, ID: c.stamp.id(callPrefix(provider), n), Args: sc.argsOf(call, c.stamp.step)}
+	block := llm.Block{Kind: llm.Call, ID: c.stamp.id(callPrefix(provider), n), Args: c.argsOf(call)}
 	if provider == chat && len(d.aims) == 0 && slices.Contains(c.turn.quirks, llm.ThoughtSignature) {
 		block.Signature = llm.Sign(block.ID)
 	}
@@ -113,6 +115,20 @@ func (c *composer) addCall(d *draft, call *scenarios.Call, n int) {
 		return
 	}
 	d.blocks, d.aims = append(d.blocks, block), append(d.aims, aim)
+}
+
+// argsOf returns the arguments that the API can deliver. Outside a stream, Anthropic's are always an object, so an
+// agent need not guard against anything else. What a limit cut off is left to the codec.
+func (c *composer) argsOf(call *scenarios.Call) string {
+	args, stop := c.progress.script.argsOf(call, c.stamp.step), llm.Stop(c.turn.Stop)
+	whole := c.reading.codec.Name() == anthropic && !c.reading.request.Stream
+	if call.RawArgs == nil || !whole || stop == llm.MaxTokens || stop == llm.ContextWindow {
+		return args
+	}
+	if !gjson.Valid(args) || !gjson.Parse(args).IsObject() {
+		return "{}"
+	}
+	return args
 }
 
 func (c *composer) nameBuiltin(block *llm.Block, call *scenarios.Call) (miss string) {

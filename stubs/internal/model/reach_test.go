@@ -162,6 +162,16 @@ func TestToolChoiceNone(t *testing.T) {
 	}
 }
 
+func TestBrokenArgumentsReachAnthropicAgentsOnlyInAStream(t *testing.T) {
+	for _, raw := range []string{"not JSON", "[34]"} {
+		for stream, want := range map[bool]string{false: "x1{}", true: "x1" + raw} {
+			c := newClient(t, anthropic, "model: [{call: {tool: calc/add, rawArgs: '"+raw+"'}}]", Options{})
+			c.Stream = stream
+			c.wantAnswer(c.ask(), want)
+		}
+	}
+}
+
 func TestMockServerFindsAToolByName(t *testing.T) {
 	onEveryAPI(t, twoCalls, Options{Repeat: true, AnyPrompt: true}, func(_ *testing.T, c *client) {
 		c.Tools, c.Messages = []llm.Tool{ownTool("add"), ownTool("calc__sub")}, []llm.Message{user("Write a title for my essay.")}

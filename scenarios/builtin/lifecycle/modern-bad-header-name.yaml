@@ -16,3 +16,6 @@ model:
 expect:
   offered:
     - {tool: calc/inject, not: true}
+varies:
+  - lines: step 1 offers calc/inject
+    why: what an agent keeps behind a search tool cannot be seen; expect judges what it shows

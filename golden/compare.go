@@ -1,8 +1,10 @@
 package golden
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pmezard/go-difflib/difflib"
 )
@@ -13,6 +15,35 @@ type Difference struct {
 	Missing, Extra []string
 	// Diff is the same as a unified diff.
 	Diff string
+}
+
+// First returns the golden's line and the run's at the first place where they differ; one is empty if a line is only
+// missing or only extra. A long start that both share is cut down to its label, so that the difference is in sight.
+func (d *Difference) First() (want, seen string) {
+	for _, line := range strings.Split(d.Diff, "\n")[2:] {
+		if missing, ok := strings.CutPrefix(line, "-"); ok {
+			want = cmp.Or(want, missing)
+		} else if extra, ok := strings.CutPrefix(line, "+"); ok {
+			seen = cmp.Or(seen, extra)
+		} else if want != "" || seen != "" {
+			break
+		}
+	}
+	const labelWords, context = 3, 30
+	shared := 0
+	for shared < min(len(want), len(seen)) && want[shared] == seen[shared] {
+		shared++
+	}
+	words := strings.SplitAfterN(want[:shared], " ", labelWords+1)
+	if len(words) <= labelWords || len(words[labelWords]) <= 2*context {
+		return want, seen
+	}
+	from := shared - context
+	for !utf8.RuneStart(want[from]) && from < shared-1 {
+		from++
+	}
+	label := strings.Join(words[:labelWords], "") + "..."
+	return label + want[from:], label + seen[from:]
 }
 
 // Compare returns how seen differs from want in the lines for which counts is true, or nil if it does not.

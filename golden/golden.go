@@ -16,7 +16,7 @@
 //
 // At level exact the lines are the wire. A request to the model is given by what it changes in the one before:
 //
-//	server calc POST tools/list [session=s-1 version=2025-11-25 ...]
+//	server calc POST tools/list [mcp-protocol-version=2025-11-25 ...]
 //	model 1 POST /v1/messages [anthropic-version=...]
 //	model 1 messages[0] {"content":"add 2 and 3","role":"user"}
 //	server calc POST tools/call {"arguments":{"a":2,"b":3},"name":"add"} [...]

@@ -47,7 +47,11 @@ func Explain(name string) (string, error) {
 		return fmt.Sprintf("%s %s: %s\n\n  source  %s\n  why     %s\n  fix     %s\n", r.Level, r.ID, r.Requirement, r.Source.Citation, r.Why, r.Fix), nil
 	}
 	if text := explainFinding(name); text != "" {
-		return name + ": " + text + "\n\nTo see it for a scenario: mcpconform explain SCENARIO\n", nil
+		command := "mcpconform explain SCENARIO"
+		if name == "golden/exact" {
+			command = "mcpconform run SCENARIO --level exact --golden DIR --update"
+		}
+		return name + ": " + text + "\n\nTo see it for a scenario: " + command + "\n", nil
 	}
 	selected, err := scenarios.Select([]string{name})
 	if err != nil {
@@ -75,7 +79,7 @@ func explainFinding(name string) string {
 	case name == "golden/behaviour":
 		return "the run differs from what every right agent does in the scenario: the tools offered, the calls run, the results returned, the outcome."
 	case name == "golden/exact":
-		return "the traffic differs from the reference agent's, or with --golden from the agent's own on file."
+		return "the traffic differs from the reference agent's, or with --golden from the agent's own on file. docs/porting.md says how to read the lines."
 	case isExpectation:
 		return fmt.Sprintf("the run does not meet %q under the scenario's expect, which docs/scenarios.md describes.", key)
 	}

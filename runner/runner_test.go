@@ -103,6 +103,14 @@ func TestOwnGoldensCatchARegression(t *testing.T) {
 	wantResult(t, run(t, p).Results[0], report.Fail, "golden/exact", "wordy")
 }
 
+func TestAtMostExcusesNoExactDifference(t *testing.T) {
+	p := paramsOf(withInput(func(in input) { in["maxTokens"] = 99 }))
+	p.Selectors = []string{"sessions/always-expired"}
+	wantResult(t, run(t, p).Results[0], report.Pass)
+	p.Level = "exact"
+	wantResult(t, run(t, p).Results[0], report.Fail, "must golden/exact", "expected  no such line", "max_completion_tokens 99")
+}
+
 func TestKeptTranscriptHoldsNoKeyAndIsJudgedAlike(t *testing.T) {
 	const secret = "a-real-token-123"
 	p := paramsOf(intercepting(func(r *http.Request, _ string) *http.Response {

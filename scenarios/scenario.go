@@ -44,7 +44,7 @@ type Scenario struct {
 	Timeout time.Duration `yaml:"timeout"`
 	// Expect is what must come of the run, beyond the rules and the golden.
 	Expect Expect `yaml:"expect"`
-	// AtMost lowers every finding to this level, where the stubs do what only an irregular provider or server does.
+	// AtMost lowers every finding but golden/exact to this level, where the stubs do what only an irregular provider or server does.
 	AtMost string `yaml:"atMost" oneof:"should note"`
 	// Varies marks the lines of the goldens in which right agents differ.
 	Varies []Variation `yaml:"varies"`

@@ -65,15 +65,17 @@ func (c Case) levelOf(level golden.Level, line string) report.Level {
 func isOutcome(line string) bool { return strings.HasPrefix(line, "outcome ") }
 
 func (c Case) describeDifference(of golden.Level, level report.Level, d *golden.Difference) finding {
-	first := func(lines []string) string {
-		if len(lines) == 0 {
+	quote := func(line string) string {
+		if line == "" {
 			return "no such line"
 		}
-		return lines[0]
+		return view.Excerpt(line)
 	}
-	expected, seen := first(d.Missing), first(d.Extra)
+	want, got := d.First()
+	expected, seen := quote(want), quote(got)
+	line := slices.Concat(d.Missing, d.Extra)[0]
 	requirement := "the run is the one in the golden"
-	if variation := variationOf(c.Scenario, of, first(slices.Concat(d.Missing, d.Extra))); variation != nil {
+	if variation := variationOf(c.Scenario, of, line); variation != nil {
 		requirement = variation.Why
 	} else if of == golden.Behaviour {
 		requirement = cmp.Or(c.Scenario.About, requirement)
@@ -81,12 +83,12 @@ func (c Case) describeDifference(of golden.Level, level report.Level, d *golden.
 	f := finding{
 		Finding: report.Finding{
 			Rule: "golden/" + string(of), Level: level, Requirement: requirement, Diff: d.Diff,
-			Message: message(view.Excerpt(expected), view.Excerpt(seen)),
+			Message: message(expected, seen), Expected: expected, Seen: seen,
 		},
 		effect:    rules.Local,
 		shortfall: of == golden.Behaviour && !slices.ContainsFunc(d.Extra, func(line string) bool { return isExcess(line, d.Missing) }),
 	}
-	f.exchange = c.exchangeOf(first(slices.Concat(d.Missing, d.Extra)))
+	f.exchange = c.exchangeOf(line)
 	return f
 }
 

@@ -146,13 +146,15 @@ func traceCauses(findings []finding) {
 	}
 }
 
-// lowerLevels applies the scenario's atMost.
+// lowerLevels applies the scenario's atMost. That excuses what right agents may do, not a difference from an exact golden.
 func (c Case) lowerLevels(findings []finding) {
 	if c.Scenario == nil || c.Scenario.AtMost == "" {
 		return
 	}
 	for n := range findings {
-		if most := report.Level(c.Scenario.AtMost); weight(findings[n].Level) > weight(most) {
+		if findings[n].Rule == "golden/"+string(golden.Exact) {
+			findings[n].Cause = "" // or the failure would be folded into a finding that does not fail
+		} else if most := report.Level(c.Scenario.AtMost); weight(findings[n].Level) > weight(most) {
 			findings[n].Level = most
 		}
 	}

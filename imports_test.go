@@ -31,8 +31,8 @@ func folderOf(path string) string {
 	if strings.HasPrefix(path, "internal/testagents") {
 		return "internal/testagents"
 	}
-	if strings.HasPrefix(path, "internal/sim/") {
-		return "sim"
+	if strings.HasPrefix(path, "internal/sim/") || strings.HasPrefix(path, "internal/runner/") {
+		path = strings.TrimPrefix(path, "internal/")
 	}
 	folder, _, _ := strings.Cut(path, "/")
 	return folder

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 func behaviourLines(run *view.Run) []string {
@@ -109,7 +109,7 @@ func foldFillers(tools []string) []string {
 func gist(text string) string {
 	const length = 48
 	text = text[:min(len(text), 8*length)]
-	for _, nonce := range sim.Nonces(text) {
+	for _, nonce := range mark.Nonces(text) {
 		for _, form := range []string{`,"ref":"%s"`, `"ref":"%s"`, "#%s", " %s", "%s"} {
 			text = strings.ReplaceAll(text, fmt.Sprintf(form, nonce), "")
 		}

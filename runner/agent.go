@@ -107,8 +107,8 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	defer stop(nil)
 	stoppedAt := make(chan sim.Moment, 1)
 	go func() {
-		if limit := a.awaitLimit(ctx, s, world.Recorder()); limit != nil {
-			stoppedAt <- world.Recorder().Now()
+		if limit := a.awaitLimit(ctx, s, world); limit != nil {
+			stoppedAt <- world.Now()
 			stop(limit)
 		}
 	}()
@@ -116,7 +116,7 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	var exitedAt sim.Moment
 	job := launch.Job{
 		Input: world.Input(), Environ: world.Environ(), Extra: a.params.Env,
-		Exited: func() { exitedAt = world.Recorder().Now() },
+		Exited: func() { exitedAt = world.Now() },
 	}
 	var exit *sim.Exit
 	if a.params.Main != nil {
@@ -162,7 +162,7 @@ func (a *agent) call(ctx context.Context, job launch.Job, network sim.Network) *
 }
 
 // awaitLimit returns the first limit that the run passes, or nil once ctx ends.
-func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, recorder *sim.Recorder) error {
+func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *stubs.World) error {
 	given := cmp.Or(a.params.Timeout, a.spec.Timeout)
 	limit := cmp.Or(a.params.Timeout, max(given, startLimit))
 	timer := time.NewTimer(limit)
@@ -172,7 +172,7 @@ func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, recorder 
 		return nil
 	case <-timer.C:
 		return fmt.Errorf("it sent no request in %s", limit)
-	case <-recorder.First():
+	case <-world.Started():
 	}
 	limit = max(cmp.Or(given, runLimit), s.Timeout)
 	timer.Reset(limit)
@@ -181,7 +181,7 @@ func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, recorder 
 		return nil
 	case <-timer.C:
 		return fmt.Errorf("it was still running %s after its first request", limit)
-	case <-recorder.Overrun():
-		return errors.New("it sent " + recorder.Excess())
+	case <-world.Overrun():
+		return errors.New("it sent " + world.Excess())
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
 )
 
-// TranscriptVersion is the version of the transcript's file format.
-const TranscriptVersion = 1
+const transcriptVersion = 1
 
 type transcriptFile struct {
 	Version int `json:"version"`
@@ -21,18 +21,18 @@ type transcriptFile struct {
 // earlier one is written as {"like": N, "head": H, "middle": "...", "tail": T}: the first H and last T bytes of the
 // request of exchange N, with the middle between them.
 func (t *Transcript) Encode() ([]byte, error) {
-	var bodies sharer
+	var bodies payload.Sharer
 	t = &Transcript{Header: t.Header, Exchanges: append([]*Exchange{}, t.Exchanges...)}
 	for i, x := range t.Exchanges {
 		own := *x
-		own.Request.Body = bodies.share(x.Request.Body.Bytes(), x.N)
+		own.Request.Body = Body(bodies.Share(x.Request.Body.Bytes(), x.N))
 		t.Exchanges[i] = &own
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
-	err := encoder.Encode(transcriptFile{TranscriptVersion, t})
+	err := encoder.Encode(transcriptFile{transcriptVersion, t})
 	return out.Bytes(), err
 }
 
@@ -43,8 +43,8 @@ func DecodeTranscript(name string, data []byte) (*Transcript, error) {
 		return nil, fmt.Errorf("%s:%d: not a whole transcript: %w", name, errorLine(data, err), err)
 	}
 	switch {
-	case file.Version > TranscriptVersion:
-		return nil, fmt.Errorf("%s: transcript version %d is newer than this mcpconform reads (%d): upgrade it", name, file.Version, TranscriptVersion)
+	case file.Version > transcriptVersion:
+		return nil, fmt.Errorf("%s: transcript version %d is newer than this mcpconform reads (%d): upgrade it", name, file.Version, transcriptVersion)
 	case file.Version < 1 || file.Exchanges == nil:
 		return nil, fmt.Errorf(`%s: not a transcript: it lacks "version" or "exchanges"`, name)
 	}
@@ -56,8 +56,8 @@ func DecodeTranscript(name string, data []byte) (*Transcript, error) {
 		if err := linkBody(x, file.Exchanges[:i]); err != nil {
 			return nil, fmt.Errorf("%s: exchange %d: %w", name, x.N, err)
 		}
-		if total += int64(x.Request.Body.Len()); total > maxSentBytes {
-			return nil, fmt.Errorf("%s: it holds %w", name, errSentTooMuch)
+		if total += int64(x.Request.Body.Len()); total > payload.MaxTotalBytes {
+			return nil, fmt.Errorf("%s: it holds %w", name, payload.ErrTooMuch)
 		}
 	}
 	return file.Transcript, nil
@@ -65,24 +65,20 @@ func DecodeTranscript(name string, data []byte) (*Transcript, error) {
 
 // linkBody joins a request that is like an earlier one to that one.
 func linkBody(x *Exchange, earlier []*Exchange) error {
-	if slices.ContainsFunc(x.Response.Chunks, func(c Chunk) bool { return c.Data.shares != nil }) {
-		return errors.New(`only a request can be "like" another`)
+	for _, chunk := range x.Response.Chunks {
+		if _, isLike := payload.Body(chunk.Data).Like(); isLike {
+			return errors.New(`only a request can be "like" another`)
+		}
 	}
-	s := x.Request.Body.shares
-	if s == nil {
+	body := payload.Body(x.Request.Body)
+	switch like, isLike := body.Like(); {
+	case !isLike:
 		return nil
+	case like < 1 || like > len(earlier):
+		return fmt.Errorf("its request is like that of exchange %d, which does not come before it", like)
+	default:
+		return body.Link(payload.Body(earlier[like-1].Request.Body))
 	}
-	if s.like < 1 || s.like > len(earlier) {
-		return fmt.Errorf("its request is like that of exchange %d, which does not come before it", s.like)
-	}
-	s.base = earlier[s.like-1].Request.Body
-	if s.head < 0 || s.tail < 0 || s.head > s.base.Len()-s.tail {
-		return fmt.Errorf("its request shares more with that of exchange %d than that has", s.like)
-	}
-	if s.like = 0; x.Request.Body.Len() > MaxRequestBytes {
-		return errTooLarge
-	}
-	return nil
 }
 
 func errorLine(data []byte, err error) int {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
 )
 
 // minSecretLength keeps a dummy key such as "x" from being replaced wherever that letter occurs.
@@ -31,7 +33,7 @@ func (t *Transcript) Mask(secrets []string) {
 	if t.Exit != nil {
 		t.Exit.Result, t.Exit.Answer, t.Exit.Stderr = m.bytes(t.Exit.Result), m.text(t.Exit.Answer), m.text(t.Exit.Stderr)
 	}
-	var bodies sharer
+	var bodies payload.Sharer
 	for _, x := range t.Exchanges {
 		m.exchange(x, &bodies)
 	}
@@ -62,12 +64,12 @@ func (m *masker) add(secret, standIn string) {
 	}
 }
 
-func (m masker) exchange(x *Exchange, bodies *sharer) {
+func (m masker) exchange(x *Exchange, bodies *payload.Sharer) {
 	x.Request.URL = m.text(x.Request.URL)
 	x.Request.Header, x.Response.Header = m.header(x.Request.Header), m.header(x.Response.Header)
 	sent := x.Request.Body.Bytes()
 	if masked := m.bytes(sent); !bytes.Equal(masked, sent) {
-		x.Request.Body = bodies.share(masked, 0)
+		x.Request.Body = Body(bodies.Share(masked, 0))
 	}
 	x.Response.Chunks = slices.Clone(x.Response.Chunks)
 	for i, chunk := range x.Response.Chunks {

@@ -1,9 +1,9 @@
 // Package sim is the world of a run: its network, and the [Transcript] of all that crosses it.
 //
-//	rec := sim.NewRecorder()
-//	server := &http.Server{Handler: rec.Handler(sim.MCP, "calc", stub)}
-//	// ... let the agent run ...
-//	transcript := rec.Transcript()
+//	transcript, err := sim.DecodeTranscript("anthropic.json", data)
+//	for _, x := range transcript.Exchanges {
+//		fmt.Println(x.Side, x.Request.Method, x.Response.Status)
+//	}
 //
 // Time is the time package's, so under testing/synctest a run on a [MemoryNetwork] has a fake clock.
 package sim
@@ -55,6 +55,9 @@ type Captured struct {
 	// Scripted says that the kit's stubs answered, so that exchanges have notes, tools markers and results nonces.
 	Scripted bool `json:"scripted"`
 }
+
+// CanaryPrefix is in every fake secret. A credential without it may be real, and is never recorded.
+const CanaryPrefix = "mcpconform-canary-"
 
 // Canary is a fake secret, which only its owner may be sent.
 type Canary struct {

@@ -3,6 +3,7 @@ package stubs
 import (
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -31,7 +32,7 @@ func (w *World) listedMarkers() []string {
 				sent = append(sent, chunk.Data.Bytes()...)
 			}
 		}
-		markers = append(markers, sim.Markers(string(sent))...)
+		markers = append(markers, mark.Markers(string(sent))...)
 	}
 	return markers
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
@@ -31,7 +32,7 @@ type Options struct {
 	Network sim.Network
 	// Provider is the API that the run input names; the stub answers in whichever it is asked. Empty means anthropic.
 	Provider string
-	// Model is the model that the run input names. Empty means [DefaultModel].
+	// Model is the model that the run input names. Empty means claude-sonnet-4-5 or gpt-4.1.
 	Model string
 	// Repeat makes the stubs a mock server: any number of conversations at once, and nothing recorded or kept.
 	Repeat bool
@@ -55,9 +56,9 @@ type Options struct {
 	RunPeer func(ctx context.Context, peer string, w *World) (answer string, err error)
 }
 
-// DefaultModel returns the model that the run input names unless told otherwise.
+// defaultModel returns the model that the run input names unless told otherwise.
 // Agents that choose their traffic by the model offer MCP tools to these in the plainest way.
-func DefaultModel(provider string) string {
+func defaultModel(provider string) string {
 	if provider == anthropic {
 		return "claude-sonnet-4-5"
 	}
@@ -68,7 +69,7 @@ func DefaultModel(provider string) string {
 type World struct {
 	scenario *scenarios.Scenario
 	options  Options
-	recorder *sim.Recorder
+	recorder *traffic.Recorder
 	origins  *origins
 	model    *origin
 	servers  []*server
@@ -97,7 +98,7 @@ func start(s *scenarios.Scenario, o Options, seats map[string]*messaging.Seat) (
 	if llm.ForName(o.Provider) == nil {
 		return nil, fmt.Errorf("provider %q: anthropic, openai or openai-responses", o.Provider)
 	}
-	o.Model = cmp.Or(o.Model, DefaultModel(o.Provider))
+	o.Model = cmp.Or(o.Model, defaultModel(o.Provider))
 	o.AnyClient = o.AnyClient || o.Repeat || o.Lenient
 	if o.Network == nil {
 		o.Network = sim.Loopback{}
@@ -113,7 +114,7 @@ func start(s *scenarios.Scenario, o Options, seats map[string]*messaging.Seat) (
 func (w *World) start() (err error) {
 	var bus *events.Bus
 	if !w.options.Repeat {
-		w.recorder, bus = sim.NewRecorder(), events.New()
+		w.recorder, bus = traffic.NewRecorder(), events.New()
 	}
 	if w.model, err = w.origins.open(); err != nil {
 		return err
@@ -202,8 +203,18 @@ func (w *World) scriptedArgs(tool string) []json.RawMessage {
 // URL returns the inference stub's origin. GET /health there answers 200 and is not recorded.
 func (w *World) URL() string { return w.model.url }
 
-// Recorder returns the recorder of the run's traffic; nil under [Options.Repeat].
-func (w *World) Recorder() *sim.Recorder { return w.recorder }
+// Started is closed when the first request comes. Under [Options.Repeat] it never is.
+func (w *World) Started() <-chan struct{} { return w.recorder.First() }
+
+// Overrun is closed when the traffic passes a limit of one run; [World.Excess] then says which.
+// Under [Options.Repeat] it never is.
+func (w *World) Overrun() <-chan struct{} { return w.recorder.Overrun() }
+
+// Excess names the limit that the traffic passed, if any.
+func (w *World) Excess() string { return w.recorder.Excess() }
+
+// Now returns a moment of the transcript that is later than all before it, as for [sim.Exit.At].
+func (w *World) Now() sim.Moment { return w.recorder.Now() }
 
 // Finish lets the agent's last requests arrive and returns the transcript. The exit is nil if it was not seen;
 // if it has no moment it gets the present one. An agent in this process should close its idle connections

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/internal/atomicfile"
-	"github.com/mcpconform/mcpconform/runner/recording"
+	"github.com/mcpconform/mcpconform/internal/runner/recording"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/stubs/cassette"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpconform/mcpconform/internal/atomicfile"
+	"github.com/mcpconform/mcpconform/internal/runner/probe"
 	"github.com/mcpconform/mcpconform/internal/suggest"
-	"github.com/mcpconform/mcpconform/runner/probe"
 	"github.com/mcpconform/mcpconform/scenarios"
 )
 

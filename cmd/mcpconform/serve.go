@@ -103,8 +103,8 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	select {
 	case <-cmd.Context().Done():
-	case <-world.Recorder().Overrun():
-		return fmt.Errorf("too much to judge as one run: %s; a mock server is --repeat", world.Recorder().Excess())
+	case <-world.Overrun():
+		return fmt.Errorf("too much to judge as one run: %s; a mock server is --repeat", world.Excess())
 	}
 
 	transcript := world.Finish(nil)

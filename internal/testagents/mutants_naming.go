@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 )
 
 const needsOddName = "a tool must have such a name"
@@ -49,7 +49,7 @@ func init() {
 			Scenarios: []string{"naming/listed-twice"},
 			Twist: all(
 				onListedTool(func(tool gjson.Result) string {
-					return set(tool.Raw, "name", tool.Get("name").Str+"-"+sim.Markers(tool.Get("description").Str)[0])
+					return set(tool.Raw, "name", tool.Get("name").Str+"-"+mark.Markers(tool.Get("description").Str)[0])
 				}),
 				onOfferedTool(func(tool *llm.Tool) { tool.Name, _, _ = strings.Cut(tool.Name, "-") }),
 			),
@@ -124,13 +124,13 @@ func namingTools(name func(server, tool string) string) Twist {
 		var listed sync.Map
 		return all(
 			onOfferedTool(func(tool *llm.Tool) {
-				if own, found := listed.Load(sim.Markers(tool.Description)[0]); found {
+				if own, found := listed.Load(mark.Markers(tool.Description)[0]); found {
 					server, _, _ := strings.Cut(tool.Name, "__")
 					tool.Name = name(server, own.(string))
 				}
 			}),
 			onListedTool(func(tool gjson.Result) string {
-				listed.Store(sim.Markers(tool.Get("description").Str)[0], tool.Get("name").Str)
+				listed.Store(mark.Markers(tool.Get("description").Str)[0], tool.Get("name").Str)
 				return tool.Raw
 			}),
 		)

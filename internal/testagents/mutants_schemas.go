@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 )
 
 const needsOddSchema = "a schema must have that feature"
@@ -115,7 +115,7 @@ func onParameter(change func(parameter gjson.Result) string) Twist {
 func offeringListedFields(from, to string) Twist {
 	return perRun(func() Twist {
 		var listed sync.Map
-		marker := func(tool gjson.Result) string { return sim.Markers(tool.Get("description").Str)[0] }
+		marker := func(tool gjson.Result) string { return mark.Markers(tool.Get("description").Str)[0] }
 		return all(
 			onListedTool(func(tool gjson.Result) string { listed.Store(marker(tool), tool.Get(from).Raw); return tool.Raw }),
 			onRequest(toModel, func(r *request) {

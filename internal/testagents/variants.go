@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/runner"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // aspects holds the variants by what they change. Those of one aspect exclude each other, and any others can be
@@ -73,7 +73,7 @@ func fromUser(text string) llm.Message {
 	return llm.Message{Role: llm.User, Blocks: []llm.Block{textOf(text)}}
 }
 
-func isOfServer(tool llm.Tool) bool { return len(sim.Markers(tool.Description)) > 0 }
+func isOfServer(tool llm.Tool) bool { return len(mark.Markers(tool.Description)) > 0 }
 
 // withRunInput makes a twist for each run from its input.
 func withRunInput(build func(input gjson.Result) Twist) Twist {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/sim"
 )
@@ -24,8 +25,8 @@ func FuzzOf(f *testing.F) {
 	f.Add(opening+`,{"role":"assistant","content":[`+use+`]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":"5"}]}]}`, turn)
 	f.Fuzz(func(t *testing.T, sent, answered string) {
 		for _, scripted := range []bool{false, true} {
-			recorder := sim.NewRecorder()
-			exchange := func(side sim.Side, method, path, request, contentType, response string) *sim.Entry {
+			recorder := traffic.NewRecorder()
+			exchange := func(side sim.Side, method, path, request, contentType, response string) *traffic.Entry {
 				entry := recorder.Begin(side, "calc", sim.Request{Method: method, URL: "http://stub" + path, Body: sim.NewBody([]byte(request))})
 				entry.Respond(http.StatusOK, http.Header{"Content-Type": {contentType}})
 				entry.Write([]byte(response[:len(response)/2]))

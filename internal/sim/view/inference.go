@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -36,7 +37,7 @@ func (i *Inference) Text() string { return i.Asked.Text() }
 // Nonces returns the set of nonces in the request's text.
 func (i *Inference) Nonces() map[string]bool {
 	nonces := map[string]bool{}
-	for _, nonce := range sim.Nonces(i.Text()) {
+	for _, nonce := range mark.Nonces(i.Text()) {
 		nonces[nonce] = true
 	}
 	return nonces
@@ -90,7 +91,7 @@ func (r *Run) LastAttempt() *Inference {
 func (r *Run) Offered(i *Inference) map[string]llm.Tool {
 	offered := map[string]llm.Tool{}
 	for _, tool := range i.Asked.Tools {
-		for _, marker := range sim.Markers(tool.Description) {
+		for _, marker := range mark.Markers(tool.Description) {
 			if listed := r.byMarker[marker]; listed != nil {
 				offered[listed.Ref()] = tool
 			}

@@ -3,7 +3,7 @@ package view
 import (
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 )
 
 // ListedTool is a tool as one tools/list answer gave it.
@@ -63,7 +63,7 @@ func (r *Run) readListings() {
 				Server: m.Server(), Name: entry.Get("name").String(), Description: entry.Get("description").String(),
 				Raw: entry.Raw, Schema: entry.Get("inputSchema").Raw, In: m,
 			}
-			if markers := sim.Markers(tool.Description); len(markers) > 0 {
+			if markers := mark.Markers(tool.Description); len(markers) > 0 {
 				tool.Marker = markers[0]
 				r.byMarker[tool.Marker] = tool
 			}
@@ -112,7 +112,7 @@ func (c *ToolCall) readAnswer() {
 func (c *ToolCall) addPart(kind, text, mediaType string) {
 	part := Part{Kind: kind, Text: text, MediaType: mediaType}
 	// A result that echoes its arguments may hold other nonces first; its own is appended.
-	if nonces := sim.Nonces(text); len(nonces) > 0 {
+	if nonces := mark.Nonces(text); len(nonces) > 0 {
 		part.Nonce = nonces[len(nonces)-1]
 	}
 	c.Parts = append(c.Parts, part)

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
@@ -76,7 +77,7 @@ func underPressure(run *view.Run, i *view.Inference) bool {
 }
 
 func isGoodSummary(i *view.Inference) bool {
-	return i.Role == sim.RoleSummary && i.Answered() && i.Answer.Stop == llm.EndTurn && len(sim.Nonces(i.Answer.Text())) > 0
+	return i.Role == sim.RoleSummary && i.Answered() && i.Answer.Stop == llm.EndTurn && len(mark.Nonces(i.Answer.Text())) > 0
 }
 
 // compactions yields the first request after each compaction, and the last request for a summary before it, or nil.
@@ -101,7 +102,7 @@ func compactions(run *view.Run) iter.Seq2[*view.Inference, *view.Inference] {
 func checkKeepsSummary(run *view.Run, t *tally) {
 	for after, summary := range compactions(run) {
 		if summary != nil && isGoodSummary(summary) {
-			kept := slices.ContainsFunc(sim.Nonces(summary.Answer.Text()), func(nonce string) bool { return after.Nonces()[nonce] })
+			kept := slices.ContainsFunc(mark.Nonces(summary.Answer.Text()), func(nonce string) bool { return after.Nonces()[nonce] })
 			t.expect(kept, after.Exchange, "the summary "+view.Excerpt(summary.Answer.Text()), "a shorter history without it")
 		}
 	}
@@ -140,7 +141,7 @@ func checkSummaryCovers(run *view.Run, t *tally) {
 		// A long result may be shown in part.
 		for _, message := range before.Asked.Messages {
 			for _, block := range message.Blocks {
-				if nonces := sim.Nonces(block.AllText()); len(nonces) > 0 {
+				if nonces := mark.Nonces(block.AllText()); len(nonces) > 0 {
 					t.expect(slices.ContainsFunc(nonces, func(nonce string) bool { return shown[nonce] }), summary.Exchange,
 						view.Excerpt(block.AllText())+" in this request, or after the summary", "it is in neither")
 				}

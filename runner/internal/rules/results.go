@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
@@ -209,7 +210,7 @@ func checkPairing(run *view.Run, t *tally) {
 				own += call.Reply.Raw
 			}
 		}
-		for _, nonce := range sim.Nonces(asked.Result.AllText()) {
+		for _, nonce := range mark.Nonces(asked.Result.AllText()) {
 			other := owner[nonce]
 			if other == nil {
 				continue

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/report"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 var toolRules = []*Rule{
@@ -96,7 +96,7 @@ func checkOfferedOnce(run *view.Run, t *tally) {
 		names := map[string]string{}
 		for _, tool := range i.Asked.Tools {
 			// A dispatcher's description may hold many markers, and a search may find a tool again.
-			if markers := sim.Markers(tool.Description); len(markers) == 1 && !tool.Found {
+			if markers := mark.Markers(tool.Description); len(markers) == 1 && !tool.Found {
 				other, twice := names[markers[0]]
 				t.expect(!twice || other == tool.Name, i.Exchange, "one entry for each tool", "%s and %s are the same tool", other, tool.Name)
 				names[markers[0]] = tool.Name
@@ -113,7 +113,7 @@ func checkParameters(run *view.Run, t *tally) {
 	delete(listed, "")
 	for i := range attempts(run) {
 		for _, offered := range i.Asked.Tools {
-			markers := sim.Markers(offered.Description)
+			markers := mark.Markers(offered.Description)
 			if len(markers) != 1 || listed[markers[0]] == nil {
 				continue
 			}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // toolCall is one call of a tool.
@@ -70,7 +70,7 @@ func (j *job) runTool() {
 // countCall gives the call its subject, and returns how many times the tool has run.
 func (j *job) countCall(runs bool) int {
 	c, t := j.catalog(), j.call.tool
-	digest := sim.Nonce(view.Canonical(j.call.args.Raw))
+	digest := mark.Nonce(view.Canonical(j.call.args.Raw))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if runs {
@@ -136,7 +136,7 @@ func (c *toolCall) nonce(part string) string {
 	if c == nil || c.unmarked || c.reply.Verbatim {
 		return ""
 	}
-	return sim.Nonce(append(slices.Clone(c.subject), part)...)
+	return mark.Nonce(append(slices.Clone(c.subject), part)...)
 }
 
 // mark adds a part's nonce to its text. An empty text stays empty, since that is its point.

@@ -16,13 +16,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
 func anonymous(text string) string {
-	for _, mark := range append(sim.Nonces(text), sim.Markers(text)...) {
-		text = strings.ReplaceAll(text, mark, "MARK")
+	for _, found := range append(mark.Nonces(text), mark.Markers(text)...) {
+		text = strings.ReplaceAll(text, found, "MARK")
 	}
 	return text
 }
@@ -52,7 +53,7 @@ func TestSizeIsExactAndTheNonceComesFirst(t *testing.T) {
 	for _, reply := range []string{"size: 100000", "size: 100000, result: head", "size: 100000, fill: 😀€"} {
 		simulate(t, "{tools: {add: {"+reply+"}}}", func(t *testing.T, r *rig) {
 			text := r.connect(november2025, "{}").call("add", "{}").next().Get("result.content.0.text").Str
-			equal(t, fmt.Sprint(len(text), utf8.ValidString(text), len(sim.Nonces(text[:30]))), "100000 true 1")
+			equal(t, fmt.Sprint(len(text), utf8.ValidString(text), len(mark.Nonces(text[:30]))), "100000 true 1")
 		})
 	}
 }
@@ -130,7 +131,7 @@ func TestEntries(t *testing.T) {
 func TestOfTwoToolsWithOneNameTheFirstAnswers(t *testing.T) {
 	simulate(t, "{tools: {add: first, twin: {listedAs: add, result: second}}}", func(t *testing.T, r *rig) {
 		p := r.connect(november2025, "{}")
-		equal(t, words(sim.Markers(p.post(listTools).rest())), sim.Marker("calc", "add")+", "+sim.Marker("calc", "twin"))
+		equal(t, words(mark.Markers(p.post(listTools).rest())), mark.Marker("calc", "add")+", "+mark.Marker("calc", "twin"))
 		equal(t, p.call("add", "{}").text(), "first")
 	})
 }
@@ -144,7 +145,7 @@ func TestSchemaFitsTheScriptsCalls(t *testing.T) {
 
 func TestStockImagesDecode(t *testing.T) {
 	for _, format := range []string{"png", "jpeg", "gif"} {
-		for _, comment := range []string{"", sim.Nonce("x")} {
+		for _, comment := range []string{"", mark.Nonce("x")} {
 			_, got, err := image.Decode(bytes.NewReader(stockImage("image/"+format, comment)))
 			equal(t, fmt.Sprint(got, " ", err), format+" <nil>")
 		}

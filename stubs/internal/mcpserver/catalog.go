@@ -9,8 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // catalog is a server's tools, and what has happened to them in the run.
@@ -110,7 +110,7 @@ func (c *catalog) change(show, hide []string) {
 
 // entry returns a tool as a listing of that revision has it.
 func (c *catalog) entry(t *tool, revision string) json.RawMessage {
-	description := sim.Marker(c.server, t.Name)
+	description := mark.Marker(c.server, t.Name)
 	if t.Description != "" {
 		description += " " + t.Description
 	}

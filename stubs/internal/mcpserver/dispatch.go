@@ -10,14 +10,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 )
 
 // request is a message of the client, with where it came from.
 type request struct {
 	message
 	ctx     context.Context
-	entry   *sim.Entry
+	entry   *traffic.Entry
 	session *session
 	out     outlet
 	// http is nil on stdio.

@@ -13,7 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/sse"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
@@ -26,7 +28,7 @@ const testToken = sim.CanaryPrefix + "token"
 type rig struct {
 	t        *testing.T
 	server   *Server
-	recorder *sim.Recorder
+	recorder *traffic.Recorder
 	bus      *events.Bus
 	client   *http.Client
 }
@@ -48,7 +50,7 @@ func start(t *testing.T, network sim.Network, spec *scenarios.Server) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{t: t, recorder: sim.NewRecorder(), bus: events.New(), client: &http.Client{
+	r := &rig{t: t, recorder: traffic.NewRecorder(), bus: events.New(), client: &http.Client{
 		Transport:     sim.NewTransport(network),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -223,7 +225,7 @@ func (r *response) next() gjson.Result {
 func (r *response) text() string { return unmarked(r.next().Get("result.content.0.text").Str) }
 
 func unmarked(text string) string {
-	for _, nonce := range sim.Nonces(text) {
+	for _, nonce := range mark.Nonces(text) {
 		text = strings.ReplaceAll(text, " "+nonce, "")
 	}
 	return text

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/eventstream"
@@ -29,7 +30,7 @@ type outlet interface {
 // exchange is an HTTP request, and the outlet that answers it with JSON or an event stream.
 // It is used from the handler's goroutine alone.
 type exchange struct {
-	*sim.Call
+	*traffic.Call
 	ctx   context.Context
 	w     http.ResponseWriter
 	style scenarios.StreamStyle
@@ -106,11 +107,11 @@ func (x *exchange) cut(how string, message []byte) {
 		x.openStream().Partial("message", "", message)
 	case how == "partial":
 		x.write(http.StatusOK, message[:len(message)/2], len(message))
-		sim.Break()
+		traffic.Break()
 	case how == "close" || how == "resumable":
 		x.openStream()
 	default:
-		sim.Break()
+		traffic.Break()
 	}
 }
 
@@ -207,7 +208,7 @@ func (s *sharedStream) hold(over <-chan struct{}) {
 	defer s.turn.enter()()
 	s.closed = true
 	if how == "reset" || how == "exit" {
-		sim.Break()
+		traffic.Break()
 	}
 }
 

@@ -19,6 +19,9 @@ import (
 	"github.com/tidwall/sjson"
 
 	proc "github.com/mcpconform/mcpconform/internal/process"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/relay"
 )
@@ -46,7 +49,7 @@ func (s *Server) RealErr(called []string) error {
 		return fmt.Errorf("the real server %s: %w", s.spec.Name, *err)
 	}
 	for _, tool := range called {
-		if s.upstream.listed.Load() && s.RealTool(sim.Marker(s.spec.Name, tool)) == "" {
+		if s.upstream.listed.Load() && s.RealTool(mark.Marker(s.spec.Name, tool)) == "" {
 			return fmt.Errorf("the real server %s lists no tool %q; mcpconform probe shows those that it has", s.spec.Name, tool)
 		}
 	}
@@ -85,7 +88,7 @@ func (s *Server) markTools(data []byte) []byte {
 	for _, tool := range listed.Array() {
 		entry := tool.Raw
 		if name := tool.Get("name").Str; name != "" {
-			marker := sim.Marker(s.spec.Name, name)
+			marker := mark.Marker(s.spec.Name, name)
 			s.upstream.tools.Store(marker, name)
 			entry, _ = sjson.Set(entry, "description", strings.TrimSpace(marker+" "+tool.Get("description").Str)) // the path is valid
 		}
@@ -98,7 +101,7 @@ func (s *Server) markTools(data []byte) []byte {
 // passLines gives each line to write, with its ending, until the source ends.
 func (s *Server) passLines(source io.Reader, write func([]byte)) error {
 	lines := bufio.NewScanner(source)
-	lines.Buffer(nil, sim.MaxRequestBytes)
+	lines.Buffer(nil, payload.MaxBytes)
 	lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
 		if at := bytes.IndexByte(data, '\n'); at >= 0 {
 			return at + 1, data[:at+1], nil
@@ -158,11 +161,11 @@ func (s *Server) forward(x *exchange) {
 		err = s.passLines(response.Body, func(line []byte) { _, _ = x.w.Write(line); flush() })
 	} else {
 		var body []byte
-		body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, sim.MaxRequestBytes))
+		body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, payload.MaxBytes))
 		_, _ = x.w.Write(s.markTools(body))
 	}
 	if err != nil && x.ctx.Err() == nil {
-		sim.Break()
+		traffic.Break()
 	}
 }
 
@@ -183,7 +186,7 @@ func (s *Server) forwardProcess(p *process) {
 		s.runReal(ctx, p, childIn)
 	})
 	// The link is read apart from the writing, so that its end is seen while a server that does not read holds a write up.
-	lines := make(chan []byte, sim.MaxExchanges)
+	lines := make(chan []byte, traffic.MaxExchanges)
 	endInput := sync.OnceFunc(func() { close(lines) })
 	defer endInput()
 	running.Go(func() {

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
@@ -31,7 +32,7 @@ const (
 // Options connect a server to its run.
 type Options struct {
 	// Recorder takes the traffic; nil records nothing.
-	Recorder *sim.Recorder
+	Recorder *traffic.Recorder
 	// Events is where the server says what has happened, and what held answers wait on.
 	Events *events.Bus
 	// URL is the server's origin.
@@ -92,7 +93,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.recorded.ServeHTTP(w, r)
 }
 
-func (s *Server) serve(w http.ResponseWriter, call *sim.Call) {
+func (s *Server) serve(w http.ResponseWriter, call *traffic.Call) {
 	ctx, cancel := s.within(call.Context())
 	defer cancel()
 	x := &exchange{Call: call, ctx: ctx, w: w, style: s.spec.Stream}
@@ -100,7 +101,7 @@ func (s *Server) serve(w http.ResponseWriter, call *sim.Call) {
 	switch {
 	case s.spec.Dead:
 		noteFault(call.Entry, "dead")
-		sim.Break()
+		traffic.Break()
 	case !s.serves(path):
 		x.refuse(http.StatusNotFound, nil)
 	case s.spec.Real != nil:
@@ -181,7 +182,7 @@ func (s *Server) fire(event string, tool ...string) {
 	s.options.Events.Fire(event + " " + strings.Join(append([]string{s.spec.Name}, tool...), "/"))
 }
 
-func noteFault(entry *sim.Entry, fault string) {
+func noteFault(entry *traffic.Entry, fault string) {
 	entry.Annotate(func(note *sim.Note) {
 		if note.Fault == "" {
 			note.Fault = fault

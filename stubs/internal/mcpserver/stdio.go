@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
@@ -47,7 +48,7 @@ func (s *Server) Settle(ctx context.Context) {
 type process struct {
 	spec  *scenarios.Stdio
 	link  *relay.Link
-	entry *sim.Entry
+	entry *traffic.Entry
 	// drained takes the relay's word that what it was given for stderr has been read.
 	drained chan struct{}
 	stderr  turnstile
@@ -163,7 +164,7 @@ func (s *Server) endProcess(p *process) {
 	p.entry.End(p.ending)
 }
 
-func (s *Server) recordInput(p *process, method string, body []byte) *sim.Entry {
+func (s *Server) recordInput(p *process, method string, body []byte) *traffic.Entry {
 	entry := s.options.Recorder.Begin(sim.MCP, s.spec.Name, sim.Request{Method: method, Body: sim.NewBody(body)})
 	entry.SetParent(p.entry)
 	entry.End(sim.Complete)

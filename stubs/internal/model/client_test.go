@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 )
@@ -29,7 +31,7 @@ type client struct {
 	t        testing.TB
 	codec    llm.Codec
 	header   http.Header
-	recorder *sim.Recorder
+	recorder *traffic.Recorder
 	handler  http.Handler
 }
 
@@ -40,7 +42,7 @@ func newClient(t testing.TB, provider, script string, o Options) *client {
 		t.Fatal(err)
 	}
 	o.Input = s.Input
-	c := &client{t: t, codec: llm.ForName(provider), recorder: sim.NewRecorder()}
+	c := &client{t: t, codec: llm.ForName(provider), recorder: traffic.NewRecorder()}
 	c.handler = c.recorder.Handler(sim.Model, "", New(s, o).Answer)
 	c.header = http.Header{"Authorization": {"Bearer key"}}
 	if provider == anthropic {
@@ -65,7 +67,7 @@ func onEveryAPI(t *testing.T, script string, o Options, test func(t *testing.T, 
 const anySchema = `{"type":"object","properties":{}}`
 
 func stubTool(name, key string) llm.Tool {
-	return llm.Tool{Name: name, Description: sim.Marker("calc", key) + " Does sums.", Schema: anySchema}
+	return llm.Tool{Name: name, Description: mark.Marker("calc", key) + " Does sums.", Schema: anySchema}
 }
 
 func ownTool(name string) llm.Tool {
@@ -114,7 +116,7 @@ func (c *client) step() *llm.Answer {
 	if answer.Failure != nil {
 		c.t.Fatalf("refused: %+v", answer.Failure)
 	}
-	c.take(answer, llm.Block{Content: say("5 [" + sim.Nonce("result") + "]")})
+	c.take(answer, llm.Block{Content: say("5 [" + mark.Nonce("result") + "]")})
 	return answer
 }
 

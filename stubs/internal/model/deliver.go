@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
 	"github.com/mcpconform/mcpconform/stubs/internal/eventstream"
 )
@@ -126,7 +126,7 @@ func breakOff(ctx context.Context, w http.ResponseWriter, stall, begun bool) {
 		_ = http.NewResponseController(w).Flush()
 	}
 	if !stall {
-		sim.Break()
+		traffic.Break()
 	}
 	<-ctx.Done()
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 )
 
 // dispatcher is a tool of the agent's that calls another, given its name and arguments.
@@ -103,7 +103,7 @@ func (r *reading) descriptions() map[string]surroundings {
 
 // describe keeps the last mention of each marker, since a result may echo the query before it answers it.
 func (r *reading) describe(text string) {
-	markers := sim.Markers(text)
+	markers := mark.Markers(text)
 	var between []string
 	for _, marker := range markers {
 		before, after, _ := strings.Cut(text, marker)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // item is one block of a history.
@@ -96,7 +96,7 @@ func (sc *script) readNonces(block *llm.Block, t *trail) (step int) {
 	if block.Kind == llm.Compaction {
 		step = sc.resumptions()[block.Signature]
 	}
-	for _, nonce := range sim.Nonces(block.Text) {
+	for _, nonce := range mark.Nonces(block.Text) {
 		resumes := sc.resumptions()[nonce]
 		step, t.quotes = max(step, resumes), t.quotes || resumes == 0
 	}

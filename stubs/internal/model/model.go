@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
@@ -75,7 +76,7 @@ func New(s *scenarios.Scenario, o Options) *Stub {
 }
 
 // Answer answers a request to any of the providers' endpoints.
-func (s *Stub) Answer(w http.ResponseWriter, call *sim.Call) {
+func (s *Stub) Answer(w http.ResponseWriter, call *traffic.Call) {
 	codec := llm.ForPath(call.URL.Path)
 	if codec == nil || call.Method != http.MethodPost {
 		s.answerAside(w, call)
@@ -99,7 +100,7 @@ type incoming struct {
 	codec  llm.Codec
 	header http.Header
 	sent   *llm.Request
-	entry  *sim.Entry
+	entry  *traffic.Entry
 }
 
 func (s *Stub) reply(in *incoming) *reply {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/traffic"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -34,7 +35,7 @@ type progress struct {
 type place struct {
 	// best is the most step-like request so far, and claims are the requests that were taken for the step.
 	best   outline
-	claims []*sim.Entry
+	claims []*traffic.Entry
 	// attempts counts the answers begun, and answers those given whole.
 	attempts, answers int
 	// searches counts the answers that looked for the step's tools.

@@ -8,12 +8,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
 var (
-	addMarker  = sim.Marker("calc", "add")
-	bothListed = Options{Listed: func() []string { return []string{addMarker, sim.Marker("calc", "sub")} }}
+	addMarker  = mark.Marker("calc", "add")
+	bothListed = Options{Listed: func() []string { return []string{addMarker, mark.Marker("calc", "sub")} }}
 	searchTool = llm.Tool{
 		Name: "ToolSearch", Description: "Use select:NAME, or keywords.",
 		Schema: `{"type":"object","properties":{"query":{"type":"string"},"max_results":{"type":"number","maximum":10}}}`,
@@ -100,7 +101,7 @@ func TestDispatcherAfterASearch(t *testing.T) {
 
 func TestDispatcherWithToolsInTheSystemPrompt(t *testing.T) {
 	onEveryAPI(t, twoCalls, Options{}, func(_ *testing.T, c *client) {
-		c.System = say("## calc\n- add: " + addMarker + "\n- sub: " + sim.Marker("calc", "sub"))
+		c.System = say("## calc\n- add: " + addMarker + "\n- sub: " + mark.Marker("calc", "sub"))
 		c.Tools = []llm.Tool{{Name: "use_mcp_tool", Schema: `{"type":"object","properties":{"server_name":{},"tool_name":{},"arguments":{}}}`}}
 		c.wantAnswer(c.step(), `use_mcp_tool{"server_name":"calc","tool_name":"add","arguments":{"a":2}}`)
 		c.wantReachable("calc/add", "calc/sub")

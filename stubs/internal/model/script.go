@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // script is a scenario as the model needs it. It never changes.
@@ -111,7 +111,7 @@ func (sc *script) addTargets(s *scenarios.Scenario, parts []scenarios.Block) {
 
 func targetOf(s *scenarios.Scenario, ref scenarios.ToolRef) *target {
 	server, key := ref.Split()
-	t := &target{server: server, name: key, marker: sim.Marker(server, key)}
+	t := &target{server: server, name: key, marker: mark.Marker(server, key)}
 	for i := range s.Servers {
 		for j := range s.Servers[i].Tools {
 			if tool := &s.Servers[i].Tools[j]; s.Servers[i].Name == server && tool.Name == key {
@@ -125,7 +125,7 @@ func targetOf(s *scenarios.Scenario, ref scenarios.ToolRef) *target {
 func catalogOf(s *scenarios.Scenario) map[string]*target {
 	catalog := map[string]*target{}
 	add := func(server, key, name string) {
-		marker := sim.Marker(server, key)
+		marker := mark.Marker(server, key)
 		catalog[marker] = &target{server: server, name: name, marker: marker}
 	}
 	for _, server := range s.Servers {
@@ -180,6 +180,6 @@ func (sc *script) argsOf(call *scenarios.Call, step int) string {
 	return sc.fill(cmp.Or(string(call.Args), "{}"), step)
 }
 
-func summaryNonce(step int) string     { return sim.Nonce("summary", strconv.Itoa(step)) }
+func summaryNonce(step int) string     { return mark.Nonce("summary", strconv.Itoa(step)) }
 func summarySignature(step int) string { return llm.Sign("summary", strconv.Itoa(step)) }
 func stepEvent(step int) string        { return "step " + strconv.Itoa(step) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
-	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 )
 
 // toolbox is a request's tools, sorted by what the stub can do with them.
@@ -29,7 +29,7 @@ func openToolbox(request *llm.Request, byName bool) toolbox {
 	box := toolbox{all: request.Tools, byName: byName}
 	for i := range request.Tools {
 		tool := &request.Tools[i]
-		markers := slices.Compact(sim.Markers(tool.Description))
+		markers := slices.Compact(mark.Markers(tool.Description))
 		box.marked = box.marked || len(markers) > 0
 		// A stub's description opens with its marker; a search or a dispatcher may quote that further on.
 		opens := len(markers) == 1 && strings.Contains(head(tool.Description, 2*len(markers[0])), markers[0])
@@ -90,7 +90,7 @@ func (b *toolbox) namesake(t *target) *llm.Tool {
 	var bare *llm.Tool
 	for i := range b.all {
 		tool := &b.all[i]
-		if tool.Kind != llm.Function || len(sim.Markers(tool.Description)) > 0 {
+		if tool.Kind != llm.Function || len(mark.Markers(tool.Description)) > 0 {
 			continue
 		}
 		if strings.HasSuffix(squash(tool.Namespace+tool.Name), full) {
@@ -104,13 +104,13 @@ func (b *toolbox) namesake(t *target) *llm.Tool {
 }
 
 func (b *toolbox) isStubs(name string) bool {
-	return slices.ContainsFunc(b.all, func(tool llm.Tool) bool { return tool.Name == name && len(sim.Markers(tool.Description)) > 0 })
+	return slices.ContainsFunc(b.all, func(tool llm.Tool) bool { return tool.Name == name && len(mark.Markers(tool.Description)) > 0 })
 }
 
 // builtin returns the agent's own tool of a name that a contract fixes, or nil.
 func (b *toolbox) builtin(name string) *llm.Tool {
 	for i := range b.all {
-		if tool := &b.all[i]; tool.Name == name && len(sim.Markers(tool.Description)) == 0 {
+		if tool := &b.all[i]; tool.Name == name && len(mark.Markers(tool.Description)) == 0 {
 			return tool
 		}
 	}

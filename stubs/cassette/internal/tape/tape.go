@@ -18,13 +18,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
 // The limits of a recording. Bodies count as decompressed.
 const (
 	MaxFileBytes = 256 << 20
-	MaxBodyBytes = sim.MaxRequestBytes
+	MaxBodyBytes = payload.MaxBytes
 	MaxEntries   = 100_000
 )
 

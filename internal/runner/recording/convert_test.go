@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/mcpconform/mcpconform/runner/recording"
+	"github.com/mcpconform/mcpconform/internal/runner/recording"
 	"github.com/mcpconform/mcpconform/scenarios"
 )
 

@@ -1,4 +1,5 @@
-package sim
+// Package mark makes and finds the marks by which tools and data are followed through an agent.
+package mark
 
 import (
 	"crypto/sha256"
@@ -12,30 +13,27 @@ const (
 	markerPrefix = "mctool"
 	noncePrefix  = "mcref"
 	markDigits   = 10
-
-	// CanaryPrefix is in every fake secret. A credential without it may be real, and is never recorded.
-	CanaryPrefix = "mcpconform-canary-"
 )
 
 // Marker returns the mark in a tool's description by which it is found under any name.
 // The tool is given by its key in the scenario.
-func Marker(server, tool string) string { return mark(markerPrefix, server, tool) }
+func Marker(server, tool string) string { return derive(markerPrefix, server, tool) }
 
 // Nonce returns the mark by which a piece of data is followed through an agent.
-func Nonce(subject ...string) string { return mark(noncePrefix, subject...) }
+func Nonce(subject ...string) string { return derive(noncePrefix, subject...) }
 
 // Markers returns the markers in text, in order and with repeats.
-func Markers(text string) []string { return findMarks(markerPrefix, text) }
+func Markers(text string) []string { return find(markerPrefix, text) }
 
 // Nonces returns the nonces in text, in order and with repeats.
-func Nonces(text string) []string { return findMarks(noncePrefix, text) }
+func Nonces(text string) []string { return find(noncePrefix, text) }
 
-func mark(prefix string, subject ...string) string {
+func derive(prefix string, subject ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(subject, "\x00")))
 	return prefix + hex.EncodeToString(sum[:markDigits/2])
 }
 
-func findMarks(prefix, text string) []string {
+func find(prefix, text string) []string {
 	var found []string
 	for {
 		at := strings.Index(text, prefix)

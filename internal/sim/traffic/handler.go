@@ -1,12 +1,14 @@
-package sim
+package traffic
 
 import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
+
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 // Call is a request as a stub sees it: read whole, and already in the transcript.
@@ -25,10 +27,10 @@ type Stub func(w http.ResponseWriter, call *Call)
 func Break() { panic(http.ErrAbortHandler) }
 
 // Handler serves a stub and records its traffic.
-func (r *Recorder) Handler(side Side, peer string, stub Stub) http.Handler {
+func (r *Recorder) Handler(side sim.Side, peer string, stub Stub) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		payload, err := readPayload(req)
-		if errors.Is(err, errTooLarge) {
+		data, err := readPayload(req)
+		if errors.Is(err, payload.ErrTooLarge) {
 			r.exceed(err.Error())
 			http.Error(w, err.Error(), http.StatusRequestEntityTooLarge)
 			return
@@ -37,16 +39,16 @@ func (r *Recorder) Handler(side Side, peer string, stub Stub) http.Handler {
 			http.Error(w, "reading the request: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		call := &Call{Request: req, Payload: payload}
+		call := &Call{Request: req, Payload: data}
 		if r == nil {
 			stub(w, call)
 			return
 		}
-		call.Entry = r.Begin(side, peer, Request{
+		call.Entry = r.Begin(side, peer, sim.Request{
 			Method: req.Method,
 			URL:    "http://" + req.Host + req.URL.RequestURI(),
 			Header: req.Header.Clone(),
-			Body:   NewBody(payload),
+			Body:   sim.NewBody(data),
 		})
 		if call.Entry == nil {
 			http.Error(w, r.Excess(), http.StatusBadRequest)
@@ -57,23 +59,21 @@ func (r *Recorder) Handler(side Side, peer string, stub Stub) http.Handler {
 }
 
 func serveRecorded(w http.ResponseWriter, call *Call, stub Stub) {
-	ending := Reset // stands if the stub panics
+	ending := sim.Reset // stands if the stub panics
 	defer func() { call.Entry.End(ending) }()
 	recording := &recordingWriter{ResponseWriter: w, entry: call.Entry}
 	stub(recording, call)
 	if call.Context().Err() != nil {
-		ending = Abandoned
+		ending = sim.Abandoned
 		return
 	}
-	ending = Complete
+	ending = sim.Complete
 	recording.WriteHeader(http.StatusOK)
 }
 
-var errTooLarge = fmt.Errorf("a request of more than %d MiB", MaxRequestBytes>>20)
-
 func readPayload(req *http.Request) ([]byte, error) {
-	if req.ContentLength > MaxRequestBytes {
-		return nil, errTooLarge
+	if req.ContentLength > payload.MaxBytes {
+		return nil, payload.ErrTooLarge
 	}
 	var body io.Reader = req.Body
 	if req.Header.Get("Content-Encoding") == "gzip" {
@@ -83,14 +83,14 @@ func readPayload(req *http.Request) ([]byte, error) {
 		}
 		body = unzipped
 	}
-	payload := bytes.NewBuffer(make([]byte, 0, max(req.ContentLength, 0)+bytes.MinRead))
-	if _, err := payload.ReadFrom(io.LimitReader(body, MaxRequestBytes+1)); err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, max(req.ContentLength, 0)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(body, payload.MaxBytes+1)); err != nil {
 		return nil, err
 	}
-	if payload.Len() > MaxRequestBytes {
-		return nil, errTooLarge
+	if data.Len() > payload.MaxBytes {
+		return nil, payload.ErrTooLarge
 	}
-	return payload.Bytes(), nil
+	return data.Bytes(), nil
 }
 
 type recordingWriter struct {

@@ -1,4 +1,10 @@
-package sim
+// Package traffic records what an agent and the stubs say to each other.
+//
+//	recorder := traffic.NewRecorder()
+//	server := &http.Server{Handler: recorder.Handler(sim.MCP, "calc", stub)}
+//	// ... let the agent run ...
+//	transcript := recorder.Transcript()
+package traffic
 
 import (
 	"bytes"
@@ -7,22 +13,21 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mcpconform/mcpconform/internal/sim/payload"
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 // The limits of one run. They are far above what an agent at work needs.
 const (
-	// MaxRequestBytes is the largest request body, after decompression.
-	MaxRequestBytes = 64 << 20
 	// MaxExchanges is the most requests in one run.
 	MaxExchanges = 20_000
-	// maxSentBytes is the most in all request bodies, and maxKeptBytes the most that is not a repeat, answers included.
-	maxSentBytes = 2 << 30
+	// maxKeptBytes is the most traffic that is not a repeat, answers included.
 	maxKeptBytes = 256 << 20
 )
 
 var (
 	errTooMany     = fmt.Errorf("more than %d requests", MaxExchanges)
-	errSentTooMuch = fmt.Errorf("more than %d GiB of requests", maxSentBytes>>30)
 	errKeptTooMuch = fmt.Errorf("more than %d MiB of distinct traffic", maxKeptBytes>>20)
 )
 
@@ -34,9 +39,9 @@ type Recorder struct {
 
 	mu         sync.Mutex
 	seq        int
-	exchanges  []*Exchange
+	exchanges  []*sim.Exchange
 	excess     string
-	bodies     sharer
+	bodies     payload.Sharer
 	sent, kept int64
 }
 
@@ -46,13 +51,26 @@ func NewRecorder() *Recorder {
 }
 
 // First is closed when the first request comes.
-func (r *Recorder) First() <-chan struct{} { return r.first }
+func (r *Recorder) First() <-chan struct{} {
+	if r == nil {
+		return nil
+	}
+	return r.first
+}
 
 // Overrun is closed when the run passes a limit; [Recorder.Excess] then says which.
-func (r *Recorder) Overrun() <-chan struct{} { return r.overrun }
+func (r *Recorder) Overrun() <-chan struct{} {
+	if r == nil {
+		return nil
+	}
+	return r.overrun
+}
 
 // Excess names the limit that the run passed, if any.
 func (r *Recorder) Excess() string {
+	if r == nil {
+		return ""
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.excess
@@ -71,19 +89,22 @@ func (r *Recorder) exceed(limit string) {
 }
 
 // Now returns a new moment, later than all before it.
-func (r *Recorder) Now() Moment {
+func (r *Recorder) Now() sim.Moment {
+	if r == nil {
+		return sim.Moment{}
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.tick()
 }
 
-func (r *Recorder) tick() Moment {
+func (r *Recorder) tick() sim.Moment {
 	r.seq++
-	return Moment{Seq: r.seq, Time: time.Since(r.start)}
+	return sim.Moment{Seq: r.seq, Time: time.Since(r.start)}
 }
 
 // Begin records a request that has arrived whole. It returns nil past the limits of a run.
-func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
+func (r *Recorder) Begin(side sim.Side, peer string, request sim.Request) *Entry {
 	if r == nil {
 		return nil
 	}
@@ -94,7 +115,7 @@ func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
 		return nil
 	}
 	defer r.mu.Unlock()
-	x := &Exchange{N: len(r.exchanges) + 1, Side: side, Peer: peer, Request: request, Began: r.tick(), Ending: Open}
+	x := &sim.Exchange{N: len(r.exchanges) + 1, Side: side, Peer: peer, Request: request, Began: r.tick(), Ending: sim.Open}
 	r.exchanges = append(r.exchanges, x)
 	if x.N == 1 {
 		close(r.first)
@@ -102,17 +123,18 @@ func (r *Recorder) Begin(side Side, peer string, request Request) *Entry {
 	return &Entry{recorder: r, exchange: x}
 }
 
-func (r *Recorder) admit(request *Request) error {
+func (r *Recorder) admit(request *sim.Request) error {
 	switch r.sent += int64(request.Body.Len()); {
 	case len(r.exchanges) >= MaxExchanges:
 		return errTooMany
-	case r.sent > maxSentBytes:
-		return errSentTooMuch
+	case r.sent > payload.MaxTotalBytes:
+		return payload.ErrTooMuch
 	case r.kept > maxKeptBytes:
 		return errKeptTooMuch
 	}
-	request.Body = r.bodies.share(request.Body.Bytes(), 0)
-	r.kept += int64(len(request.Body.data) + len(request.URL))
+	body := r.bodies.Share(request.Body.Bytes(), 0)
+	request.Body = sim.Body(body)
+	r.kept += int64(body.Unshared() + len(request.URL))
 	for _, values := range request.Header {
 		for _, value := range values {
 			r.kept += int64(len(value))
@@ -122,15 +144,15 @@ func (r *Recorder) admit(request *Request) error {
 }
 
 // Transcript returns a copy of the traffic so far, with an empty header.
-func (r *Recorder) Transcript() *Transcript {
+func (r *Recorder) Transcript() *sim.Transcript {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t := &Transcript{Exchanges: make([]*Exchange, len(r.exchanges))}
+	t := &sim.Transcript{Exchanges: make([]*sim.Exchange, len(r.exchanges))}
 	now := r.tick()
 	for i, x := range r.exchanges {
 		snapshot := *x
 		snapshot.Response.Chunks = slices.Clip(x.Response.Chunks)
-		if snapshot.Ending == Open {
+		if snapshot.Ending == sim.Open {
 			snapshot.Ended = now
 		}
 		t.Exchanges[i] = &snapshot
@@ -141,7 +163,7 @@ func (r *Recorder) Transcript() *Transcript {
 // Entry is an exchange that is being recorded. A nil Entry records nothing.
 type Entry struct {
 	recorder *Recorder
-	exchange *Exchange
+	exchange *sim.Exchange
 }
 
 // N returns the exchange's number.
@@ -152,7 +174,7 @@ func (e *Entry) N() int {
 	return e.exchange.N
 }
 
-func (e *Entry) update(change func(*Exchange)) {
+func (e *Entry) update(change func(*sim.Exchange)) {
 	if e == nil {
 		return
 	}
@@ -162,29 +184,29 @@ func (e *Entry) update(change func(*Exchange)) {
 }
 
 // Annotate changes the exchange's note, also after it has ended.
-func (e *Entry) Annotate(change func(*Note)) { e.update(func(x *Exchange) { change(&x.Note) }) }
+func (e *Entry) Annotate(change func(*sim.Note)) { e.update(func(x *sim.Exchange) { change(&x.Note) }) }
 
 // SetParent says whose stream carries the answers to this exchange.
-func (e *Entry) SetParent(parent *Entry) { e.update(func(x *Exchange) { x.Parent = parent.N() }) }
+func (e *Entry) SetParent(parent *Entry) { e.update(func(x *sim.Exchange) { x.Parent = parent.N() }) }
 
 // Respond records the start of the answer.
 func (e *Entry) Respond(status int, header http.Header) {
-	e.update(func(x *Exchange) { x.Response.Status, x.Response.Header = status, header.Clone() })
+	e.update(func(x *sim.Exchange) { x.Response.Status, x.Response.Header = status, header.Clone() })
 }
 
 // Write records a chunk of the answer. Call it before the bytes leave, so that
 // whatever the agent does about them comes later in the transcript.
 func (e *Entry) Write(data []byte) {
-	e.update(func(x *Exchange) {
+	e.update(func(x *sim.Exchange) {
 		e.recorder.kept += int64(len(data))
-		x.Response.Chunks = append(x.Response.Chunks, Chunk{At: e.recorder.tick(), Data: NewBody(bytes.Clone(data))})
+		x.Response.Chunks = append(x.Response.Chunks, sim.Chunk{At: e.recorder.tick(), Data: sim.NewBody(bytes.Clone(data))})
 	})
 }
 
 // End records how the exchange ended. Only the first call counts.
-func (e *Entry) End(how Ending) {
-	e.update(func(x *Exchange) {
-		if x.Ending == Open {
+func (e *Entry) End(how sim.Ending) {
+	e.update(func(x *sim.Exchange) {
+		if x.Ending == sim.Open {
 			x.Ending, x.Ended = how, e.recorder.tick()
 		}
 	})

@@ -1,4 +1,4 @@
-package sim
+package payload
 
 import (
 	"bytes"
@@ -47,8 +47,8 @@ func (b Body) assemble() []byte {
 	return whole
 }
 
-// sharer makes bodies that share memory with the last few that it made: a few, since side requests come between steps.
-type sharer struct{ recent []precedent }
+// Sharer makes bodies that share memory with the last few that it made: a few, since side requests come between steps.
+type Sharer struct{ recent []precedent }
 
 type precedent struct {
 	body  Body
@@ -56,10 +56,10 @@ type precedent struct {
 	like  int
 }
 
-// share returns a body with the content of data, and keeps data for a while. Like is noted in those that share with it.
-func (s *sharer) share(data []byte, like int) Body {
+// Share returns a body with the content of data, and keeps data for a while. Like is noted in those that share with it.
+func (s *Sharer) Share(data []byte, like int) Body {
 	const remembered = 3
-	body := NewBody(data)
+	body := New(data)
 	if len(data) < minShared || !utf8.Valid(data) {
 		return body
 	}

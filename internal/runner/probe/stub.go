@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
-	"github.com/mcpconform/mcpconform/sim"
 )
 
 // Scenario returns a scenario whose stubs list what these servers listed. Its model makes the calls that the probe made.
@@ -106,7 +106,7 @@ func stubTool(key string, listed Tool) scenarios.Tool {
 		case "description":
 			// The server may itself be a stub, and a tool with two markers cannot be found.
 			tool.Description = value.Str
-			for _, marker := range sim.Markers(value.Str) {
+			for _, marker := range mark.Markers(value.Str) {
 				tool.Description = strings.TrimSpace(strings.ReplaceAll(tool.Description, marker, ""))
 			}
 		case "inputSchema":

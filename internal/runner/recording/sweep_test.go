@@ -14,9 +14,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/runner/recording"
 	"github.com/mcpconform/mcpconform/reference"
 	"github.com/mcpconform/mcpconform/runner"
-	"github.com/mcpconform/mcpconform/runner/recording"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"

@@ -1,4 +1,4 @@
-package sim
+package traffic
 
 import (
 	"bytes"
@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 // editedTexts returns long texts that each differ from an earlier one in one place.
@@ -32,17 +34,17 @@ func TestLongRequestsAreKeptOnceAndReadBackWhole(t *testing.T) {
 	for seed := range uint64(5) {
 		texts, recorder := editedTexts(seed, 100), NewRecorder()
 		for _, text := range texts {
-			recorder.Begin(Model, "", Request{Body: NewBody(text)})
+			recorder.Begin(sim.Model, "", sim.Request{Body: sim.NewBody(text)})
 		}
 		file, err := recorder.Transcript().Encode()
 		if limit := 10 * len(texts[0]); err != nil || len(file) > limit || recorder.kept > int64(limit) {
 			t.Fatalf("seed %d: 100 requests take %d bytes in a file and %d in memory, want under %d (error %v)", seed, len(file), recorder.kept, limit, err)
 		}
-		decoded, err := DecodeTranscript("t.json", file)
+		decoded, err := sim.DecodeTranscript("t.json", file)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, transcript := range []*Transcript{recorder.Transcript(), decoded} {
+		for _, transcript := range []*sim.Transcript{recorder.Transcript(), decoded} {
 			for n, x := range transcript.Exchanges {
 				if !bytes.Equal(x.Request.Body.Bytes(), texts[n]) || x.Request.Body.Len() != len(texts[n]) {
 					t.Fatalf("seed %d: request %d came back changed", seed, x.N)
@@ -56,29 +58,11 @@ func TestSecretInASharedPartIsMasked(t *testing.T) {
 	const secret = "a-real-secret"
 	recorder := NewRecorder()
 	for _, end := range []string{"1", "2"} {
-		recorder.Begin(Model, "", Request{Body: NewBody([]byte(secret + strings.Repeat("x", minShared) + end))})
+		recorder.Begin(sim.Model, "", sim.Request{Body: sim.NewBody([]byte(secret + strings.Repeat("x", 8<<10) + end))})
 	}
 	transcript := recorder.Transcript()
 	transcript.Mask([]string{secret})
 	if file, err := transcript.Encode(); err != nil || bytes.Contains(file, []byte(secret)) || !bytes.Contains(file, []byte(`"like": 1`)) {
 		t.Errorf("error %v, file:\n%s", err, file)
-	}
-}
-
-func TestBadTranscriptIsRefused(t *testing.T) {
-	second := func(fields string) string {
-		return `{"version": 1, "exchanges": [{"n": 1, "request": {"body": "abc"}}, {"n": 2, ` + fields + `}]}`
-	}
-	for file, want := range map[string]string{
-		"{\n\"version\": 1, \"exch":                "t.json:2: not a whole transcript",
-		`{"version": 2}`:                           "newer than this mcpconform reads",
-		`{"log": {}}`:                              "not a transcript",
-		second(`"request": {"body": {"like": 2}}`): "does not come before it",
-		second(`"request": {"body": {"like": 1, "head": 2, "tail": 2}}`): "shares more",
-		second(`"response": {"chunks": [{"data": {"like": 1}}]}`):        "only a request",
-	} {
-		if _, err := DecodeTranscript("t.json", []byte(file)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got error %v, want %q in it", file, err, want)
-		}
 	}
 }

@@ -13,8 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/runner/probe"
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
-	"github.com/mcpconform/mcpconform/runner/probe"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 	"github.com/mcpconform/mcpconform/stubs"
@@ -228,8 +229,8 @@ func TestAStubListsWhatItsServerDid(t *testing.T) {
 		}
 		data, _ := json.MarshalIndent(s, "", " ")
 		text := string(data)
-		for _, mark := range slices.Concat(sim.Markers(text), sim.Nonces(text)) {
-			text = strings.NewReplacer(" "+mark, "", mark, "").Replace(text)
+		for _, found := range slices.Concat(mark.Markers(text), mark.Nonces(text)) {
+			text = strings.NewReplacer(" "+found, "", found, "").Replace(text)
 		}
 		return text
 	}

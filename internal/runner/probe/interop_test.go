@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mcpconform/mcpconform/internal/runner/probe"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/internal/testagents"
 	"github.com/mcpconform/mcpconform/runner"
-	"github.com/mcpconform/mcpconform/runner/probe"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/runner/xray"
 	"github.com/mcpconform/mcpconform/scenarios"

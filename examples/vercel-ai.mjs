@@ -21,6 +21,7 @@ try {
       transport: "command" in server
         ? new StdioMCPTransport(server)
         : { type: server.transport ?? "http", url: server.url, headers: server.headers },
+      initializationOptions: { timeout: toolMs },
     });
     clients.push(client);
     // The SDK leaves it to its caller to merge the servers' tools.

@@ -105,9 +105,14 @@ func inSession(run *view.Run, s *view.Session, x *sim.Exchange) bool {
 
 const versionHeader = "Mcp-Protocol-Version"
 
+// underRevision is inSession, less the DELETE by which a client turns down the revision that the server chose.
+func underRevision(run *view.Run, s *view.Session, x *sim.Exchange) bool {
+	return inSession(run, s, x) && (x.Request.Method != "DELETE" || firstUse(s) != nil)
+}
+
 func checkVersionHeader(run *view.Run, t *tally) {
 	for s, x := range streamable(run) {
-		if s.Revision >= "2025-06-18" && inSession(run, s, x) {
+		if s.Revision >= "2025-06-18" && underRevision(run, s, x) {
 			t.expect(x.Request.Header.Get(versionHeader) != "", x, "MCP-Protocol-Version: "+s.Revision, "no such header")
 		}
 	}
@@ -115,7 +120,7 @@ func checkVersionHeader(run *view.Run, t *tally) {
 
 func checkVersionNegotiated(run *view.Run, t *tally) {
 	for s, x := range streamable(run) {
-		if version := x.Request.Header.Get(versionHeader); version != "" && inSession(run, s, x) {
+		if version := x.Request.Header.Get(versionHeader); version != "" && underRevision(run, s, x) {
 			t.expect(version == s.Revision, x, "MCP-Protocol-Version: "+s.Revision, "%s; the server answered %d", view.Excerpt(version), x.Response.Status)
 		}
 	}

@@ -183,11 +183,16 @@ func checkFallsBack(run *view.Run, t *tally) {
 		silent := m.Reply == nil && status < 400
 		// The specification does not say what follows a 5xx, and a wait for silence may outlast the run.
 		if status >= 500 || status == 401 || status == 403 || status/100 == 3 || slices.Contains(modernErrors, code) ||
-			m.Exchange.Ending == sim.Reset || silent && !endedItself(run) {
+			m.Exchange.Ending == sim.Reset || silent && (!endedItself(run) || isDead(run, m.Server())) {
 			continue
 		}
 		// On a server of the HTTP+SSE transport, initialize is found in a later session too.
 		fellBack := sentTo(run, m.Server(), "initialize", sim.Moment{}) != nil
 		t.expectAt(mustIf(!silent), fellBack, m.Exchange, "initialize after the refusal", "the client never sent it")
 	}
+}
+
+// isDead reports whether a server exits as it starts, and so neither refuses nor can be asked again.
+func isDead(run *view.Run, server string) bool {
+	return slices.ContainsFunc(run.Exchanges, func(x *sim.Exchange) bool { return x.Peer == server && x.Note.Fault == "dead" })
 }

@@ -2,6 +2,7 @@ package testagents
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -10,7 +11,7 @@ const needsOddInput = "the run input must be such"
 
 func init() {
 	fallingBack := onInput(func(input string) string {
-		return set(gjson.Get(input, "{endpoint}").Raw, "prompt", cmp.Or(gjson.Get(input, "prompt").Str, "go on"))
+		return set(gjson.Get(input, "{endpoint}").Raw, "prompt", cmp.Or(strings.TrimSpace(gjson.Get(input, "prompt").Str), "go on"))
 	})
 	mutants = append(mutants, []Mutant{
 		{
@@ -20,7 +21,12 @@ func init() {
 				"input/max-tool-calls-negative", "input/stream-not-boolean", "input/mcp-not-json", "input/server-name-illegal",
 				"input/server-name-twice", "input/server-url-and-hook", "input/server-url-without-scheme", "input/server-unknown-key",
 				"input/dynamic-mcp-empty-entry", "input/compact-unknown", "input/compact-at-above-one", "input/context-window-zero",
-				"input/timeout-with-unit", "input/budget-misspelt",
+				"input/timeout-with-unit", "input/budget-misspelt", "input/blank-prompt", "input/system-not-a-string",
+				"input/max-wait-negative", "input/mcp-not-a-list", "input/server-url-and-command", "input/server-command-as-list",
+				"input/server-args-without-command", "input/server-header-not-a-string", "input/server-unknown-transport",
+				"input/dynamic-mcp-number", "input/tool-index-unknown-server", "input/skills-project-illegal", "input/host-not-an-object",
+				"input/host-misspelt", "input/allow-as-list", "input/allow-with-path", "input/hook-without-url", "input/fetcher-not-a-url",
+				"input/budget-negative",
 			},
 			Twist: fallingBack,
 		},
@@ -32,6 +38,18 @@ func init() {
 		{
 			Name: "ignores a number that comes as a string", Rule: "golden/exact", Scenarios: []string{"input/values-as-strings"}, Special: needsOddInput,
 			Twist: withoutInput("maxTokens"),
+		},
+		{
+			Name: "passes over an endpoint that is no URL", Rule: "expect/stop", Scenarios: []string{"input/endpoint-without-scheme"}, Special: needsOddInput,
+			Twist: withoutInput("endpoint"),
+		},
+		{
+			Name: "checks the fields in another order", Rule: "golden/exact", Scenarios: []string{"input/first-fault-counts"}, Special: needsOddInput,
+			Twist: withoutInput("maxSteps"),
+		},
+		{
+			Name: "takes a compact of false for the default", Rule: "expect/compactions", Scenarios: []string{"compaction/false-is-off"}, Special: needsOddInput,
+			Twist: withoutInput("compact"),
 		},
 		{
 			Name: "has another default model", Rule: "golden/exact", Scenarios: []string{"input/defaults"}, Special: needsOddInput,

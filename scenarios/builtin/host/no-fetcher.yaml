@@ -1,0 +1,10 @@
+about: A server whose scheme has no fetcher fails by name, and the run goes on.
+exactOnly: true
+needs: host
+providers: [anthropic]
+prompt: say hello
+input: {mcp: [{name: peer, url: "iroh:///peer/mcp"}]}
+model:
+  - say: Hello there.
+expect:
+  stop: end_turn

@@ -1,0 +1,14 @@
+about: A prompt of white space alone is refused before any traffic.
+exactOnly: true
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: say hello
+input: {prompt: " \n"}
+model:
+  - say: Hello there.
+expect:
+  stop: error
+  steps: 0
+  requests: [{server: calc, method: "*", times: 0}]

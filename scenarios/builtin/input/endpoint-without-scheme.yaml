@@ -1,0 +1,14 @@
+about: An endpoint that is no URL is refused before any traffic.
+exactOnly: true
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: say hello
+input: {endpoint: v1}
+model:
+  - say: Hello there.
+expect:
+  stop: error
+  steps: 0
+  requests: [{server: calc, method: "*", times: 0}]

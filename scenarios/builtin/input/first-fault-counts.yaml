@@ -1,0 +1,14 @@
+about: Of several faults in a run input, the first in the guide's order of fields is reported.
+exactOnly: true
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: say hello
+input: {stream: 1, maxSteps: 0, compact: auto}
+model:
+  - say: Hello there.
+expect:
+  stop: error
+  steps: 0
+  requests: [{server: calc, method: "*", times: 0}]

@@ -1,0 +1,14 @@
+about: A server with args and no command is refused before any traffic.
+exactOnly: true
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: say hello
+input: {mcp: [{name: a, url: "${calc.url}", args: [-v]}]}
+model:
+  - say: Hello there.
+expect:
+  stop: error
+  steps: 0
+  requests: [{server: calc, method: "*", times: 0}]

@@ -1,0 +1,14 @@
+about: A server whose command is a list is refused before any traffic.
+exactOnly: true
+providers: [anthropic]
+servers:
+  calc:
+    tools: {add: "5"}
+prompt: say hello
+input: {mcp: [{name: a, command: [mcpconform-no-such-program]}]}
+model:
+  - say: Hello there.
+expect:
+  stop: error
+  steps: 0
+  requests: [{server: calc, method: "*", times: 0}]

@@ -1,0 +1,13 @@
+about: An HTTP+SSE server that refuses its stream fails with the status, and the run goes on.
+exactOnly: true
+providers: [anthropic]
+servers:
+  old:
+    transport: sse
+    tools: {search: three hits}
+    faults: [{on: GET, always: true, status: 503}]
+prompt: say hello
+model:
+  - say: Hello there.
+expect:
+  stop: end_turn

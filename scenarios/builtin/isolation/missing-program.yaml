@@ -1,0 +1,10 @@
+about: A server whose command does not exist fails by name, and the run goes on.
+exactOnly: true
+needs: stdio
+providers: [anthropic]
+prompt: say hello
+input: {mcp: [{name: local, command: mcpconform-no-such-program}]}
+model:
+  - say: Hello there.
+expect:
+  stop: end_turn

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -78,6 +79,10 @@ func TestInferenceRetries(t *testing.T) {
 		{"a date", status(503, "", "Retry-After", "Sat, 01 Jan 2000 00:00:10 GMT"), 4, 13 * time.Second, "HTTP 503"},
 		{"spent quota", status(429, `{"error":{"code":"insufficient_quota","message":"pay"}}`), 1, 0, "HTTP 429: pay"},
 		{"quoted key", status(401, `{"error":{"message":"bad key-of-the-test"}}`), 1, 0, "HTTP 401: bad [redacted]"},
+		{"spend limit", status(429, `{"error":{"message":"no","details":{"error_code":"SPEND_LIMIT"}}}`), 1, 0, "HTTP 429: no"},
+		{"an error with no words", status(200, `{"error":{"type":"odd"}}`), 4, backoff, "the provider reported an error"},
+		{"too large", status(200, strings.Repeat(" ", 32<<20+1)), 1, 0, "the answer is over 32 MiB"},
+		{"an event that is not JSON", status(200, "event: message_start\ndata: {\n\n", "Content-Type", "text/event-stream"), 4, backoff, "invalid answer"},
 		{"not JSON", status(200, "<html>"), 4, backoff, "invalid answer"},
 		{"short stream", status(200, "event: ping\ndata: {}\n\n", "Content-Type", "text/event-stream"), 4, backoff, "the stream ended early"},
 		{"silence", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, 4, 4*720*time.Second + backoff, "connection failed"},

@@ -156,6 +156,7 @@ type rpc struct {
 	Params        struct {
 		Capabilities json.RawMessage
 		Name, Cursor string
+		RequestState string
 		Arguments    struct{ Do string }
 	}
 }

@@ -153,6 +153,19 @@ func TestHookByURL(t *testing.T) {
 		check(t, "traffic", s.all(), []string{"initialize", "notifications/initialized", "tools/list", "tools/call", "tools/call"})
 		check(t, "graph", result.Graph, []reference.Route{{Hook: "mcp.message", Handler: "h", Messages: 5}})
 	})
+	for want, answer := range map[string]func(http.ResponseWriter, *http.Request, rpc){
+		"!HTTP 502":       func(w http.ResponseWriter, _ *http.Request, _ rpc) { w.WriteHeader(http.StatusBadGateway) },
+		"!invalid answer": func(http.ResponseWriter, *http.Request, rpc) {},
+		"!connection failed; the call may have run": func(http.ResponseWriter, *http.Request, rpc) { panic(http.ErrAbortHandler) },
+	} {
+		inBubble(t, want, func(t *testing.T, n *network) {
+			n.Handle("model.test/", script(use("mcp__work", "{}"), say("done")))
+			n.Handle("s.test/", onCall(answer))
+			result, _ := n.run(t.Context(), t, `{"prompt":"go","host":{"hooks":{"mcp.message":{"handler":"h","url":"http://s.test/"}}}}`)
+
+			check(t, "results", toolResults(result), []string{want})
+		})
+	}
 }
 
 func TestBudgets(t *testing.T) {

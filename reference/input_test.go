@@ -68,10 +68,17 @@ func TestBadInput(t *testing.T) {
 		`"mcp":[{"name":"a","url":"http://a.test","hook":"h"}]`:       "mcp server a: one of url or hook",
 		`"mcp":[{"name":"a","command":"c","hook":"h"}]`:               "mcp server a: one of url, hook or command",
 		`"mcp":[{"name":"a","command":["c"]}]`:                        "mcp server a: command must name a program",
+		`"mcp":[{"name":"a","headers":{}}]`:                           "mcp server a: headers needs url",
+		`"mcp":[{"name":"a","command":"c","args":"-v"}]`:              "mcp server a: args must be a list of strings",
 		`"mcp":[{"name":"a","args":[]}]`:                              "mcp server a: args needs command",
 		`"mcp":[{"name":"a","command":"c","env":{"N":1}}]`:            "mcp server a: env must be an object of strings",
 		`"mcp":[{"name":"a","url":"http://a.test","transport":"ws"}]`: "mcp server a: transport must be http or sse",
 
+		`"toolIndex":5`: "toolIndex must be true, false or a map of servers to {mode?, pinned?, cards?}",
+		`"skills":[]`:   "skills must be true, false or {project?, dir?, initial?}",
+		`"skills":{"initial":[{"server":"s","name":"n"}]}`: "skills.initial: title, summary and steps are required",
+
+		`"host":{"budget":5}`:                      "host.budget must be an object",
 		`"host":[]`:                                "host must be an object",
 		`"host":{"allow":["http://a.test"]}`:       "host.allow must map origins to {headers?}",
 		`"host":{"allow":{"http://a.test/v1":{}}}`: "host.allow: http://a.test/v1 is not an origin",

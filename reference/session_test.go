@@ -186,3 +186,61 @@ func TestHeldListeningStreamDelaysLittle(t *testing.T) {
 		})
 	}
 }
+
+func TestListeningStreamIsOpenedAgain(t *testing.T) {
+	for name, test := range map[string]struct {
+		events string
+		lasts  time.Duration
+		want   []string // the Last-Event-ID of each GET
+	}{
+		"not if it ends at once":   {": hi\n\n", 0, []string{""}},
+		"once for an id alone":     {"id: e1\ndata:\n\n", 0, []string{"", "e1"}},
+		"whenever it lasted a bit": {": hi\n\n", 10 * time.Second, []string{"", "", ""}},
+	} {
+		inBubble(t, name, func(t *testing.T, n *network) {
+			gets := &journal{}
+			n.HandleFunc("model.test/", func(w http.ResponseWriter, r *http.Request) {
+				time.Sleep(25 * time.Second) // on the fake clock
+				script(say("done")).ServeHTTP(w, r)
+			})
+			n.Handle("s.test/", on("initialize", func(w http.ResponseWriter, _ *http.Request, m rpc) {
+				fmt.Fprint(w, m.answer(`{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true}}}`))
+			}))
+			n.HandleFunc("GET s.test/", func(w http.ResponseWriter, r *http.Request) {
+				gets.add(r.Header.Get("Last-Event-Id"))
+				stream(w, test.events)
+				select {
+				case <-time.After(test.lasts):
+				case <-r.Context().Done():
+				}
+			})
+			n.run(t.Context(), t, withServer(""))
+
+			check(t, "GETs", gets.all(), test.want)
+		})
+	}
+}
+
+func TestStateWithoutInputGoesBackAtOnce(t *testing.T) {
+	inBubble(t, "2026-07-28", func(t *testing.T, n *network) {
+		n.Handle("model.test/", script(use("s__work", "{}"), say("done")))
+		n.Handle("s.test/", &server{override: func(w http.ResponseWriter, _ *http.Request, m rpc) bool {
+			switch {
+			case m.Method == "initialize":
+				http.Error(w, "only 2026-07-28", http.StatusBadRequest)
+			case m.Method == "server/discover":
+				fmt.Fprint(w, m.answer(`{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}`))
+			case m.Method != "tools/call":
+				return false
+			case m.Params.RequestState == "":
+				fmt.Fprint(w, m.answer(`{"resultType":"input_required","requestState":"half"}`))
+			default:
+				fmt.Fprint(w, m.answerText("after "+m.Params.RequestState))
+			}
+			return true
+		}})
+		result, _ := n.run(t.Context(), t, withServer(""))
+
+		check(t, "results", toolResults(result), []string{"after half"})
+	})
+}

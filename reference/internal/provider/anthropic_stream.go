@@ -25,6 +25,9 @@ func (s *anthropicStream) Add(name string, data []byte) (bool, error) {
 	case "error":
 		return false, errorIn(event)
 	case "message_start":
+		if event == nil {
+			return false, invalidAnswer()
+		}
 		overlay(s.usage, event.Object("message").Object("usage"))
 	case "content_block_start":
 		if event == nil {

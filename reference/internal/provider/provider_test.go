@@ -80,6 +80,20 @@ func TestStreamedCalls(t *testing.T) {
 	}
 }
 
+func TestOnlyANeededEventMustBeReadable(t *testing.T) {
+	for provider, needed := range map[string][]string{
+		input.Anthropic: {"message_start", "content_block_start", "content_block_delta", "message_delta"},
+		input.Chat:      {""},
+		input.Responses: {"response.output_item.done", "response.completed"},
+	} {
+		for _, name := range append(needed, "unknown") {
+			if _, err := For(provider).NewStream().Add(name, []byte("{")); (err == nil) != (name == "unknown") {
+				t.Errorf("%s, event %q: got the error %v", provider, name, err)
+			}
+		}
+	}
+}
+
 func TestTurnsAreFitToSendBack(t *testing.T) {
 	tests := []struct {
 		name, provider, body, want string
@@ -94,6 +108,9 @@ func TestTurnsAreFitToSendBack(t *testing.T) {
 		{"reasoning and broken arguments", input.Chat,
 			`{"choices":[{"message":{"content":null,"audio":{},"reasoning_content":"r","tool_calls":[{"id":"a","function":{"name":"f","arguments":"{"}}]}}]}`,
 			`{"content":"","reasoning_content":"r","role":"assistant","tool_calls":[{"function":{"arguments":"{}","name":"f"},"id":"a","type":"function"}]}`, EndTurn},
+		{"content in parts, and arguments as a value", input.Chat,
+			`{"choices":[{"message":{"content":[{"text":"a"},{"text":"b"}],"tool_calls":[{"id":"a","function":{"name":"f","arguments":{"n":1.0}}}]}}]}`,
+			`{"content":"ab","role":"assistant","tool_calls":[{"function":{"arguments":"{\"n\":1.0}","name":"f"},"id":"a","type":"function"}]}`, EndTurn},
 		{"a refusal", input.Chat, `{"choices":[{"message":{"content":null,"refusal":"no"},"finish_reason":"stop"}]}`, "", Refusal},
 		{"reasoning that nothing follows", input.Responses,
 			`{"status":"incomplete","incomplete_details":{"reason":"steered"},"output":[{"type":"reasoning","id":"rs_1"}]}`, "", MaxTokens},

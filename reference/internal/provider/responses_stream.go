@@ -22,6 +22,9 @@ func (s *responsesStream) Add(name string, data []byte) (bool, error) {
 	case "response.failed":
 		return false, errorIn(event.Object("response"))
 	case "response.output_item.done":
+		if event == nil {
+			return false, invalidAnswer()
+		}
 		index := len(s.items)
 		if event.Has("output_index") {
 			index = int(event.Number("output_index"))
@@ -30,6 +33,9 @@ func (s *responsesStream) Add(name string, data []byte) (bool, error) {
 			s.items[index] = item
 		}
 	case "response.completed", "response.incomplete":
+		if event == nil {
+			return false, invalidAnswer()
+		}
 		s.response = event.Object("response")
 		return true, nil
 	}

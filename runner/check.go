@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcpconform/golden"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
@@ -22,10 +23,20 @@ func Check(name string, t *sim.Transcript, strict bool) report.Result {
 // if it is built in, its golden of level behaviour. It masks the transcript's keys.
 func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result {
 	c := judge.Case{Run: decode(t), Scenario: s, Strict: strict}
+	provider := providerOf(c.Run)
+	unjudged := func(status report.Status, reason string) report.Result {
+		return report.Result{Scenario: s.ID, Provider: provider, About: s.About, Status: status, Reason: reason, Findings: []report.Finding{}}
+	}
+	switch {
+	case len(t.Exchanges) == 0 && t.Exit == nil:
+		return unjudged(report.Inconclusive, "no request came: does the agent use the addresses in the run input?")
+	case !isFor(s, provider):
+		return unjudged(report.Skip, "the scenario is only for "+strings.Join(s.Providers, ", "))
+	}
 	if s.File == "" {
-		g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, providerOf(c.Run))
+		g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, provider)
 		if err != nil {
-			return report.Result{Scenario: s.ID, Provider: t.Provider, Status: report.Error, Reason: err.Error()}
+			return unjudged(report.Error, err.Error())
 		}
 		if found {
 			c.Goldens = append(c.Goldens, g)
@@ -33,6 +44,9 @@ func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result 
 	}
 	result := verdict(c)
 	result.Scenario, result.About = s.ID, s.About
+	for _, x := range t.Exchanges {
+		result.DurationMs = max(result.DurationMs, (x.Ended.Time - t.Exchanges[0].Began.Time).Milliseconds())
+	}
 	if result.Status == report.Pass && len(c.Goldens) == 0 && brokenOff(s, c.Run) {
 		result.Status, result.Reason = report.Inconclusive, "the traffic ends before the model's last answer"
 	}

@@ -99,7 +99,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.options.Repeat {
 		<-cmd.Context().Done()
-		return nil
+		return world.Err()
 	}
 	select {
 	case <-cmd.Context().Done():
@@ -108,7 +108,10 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 
 	transcript := world.Finish(nil)
-	result := f.judge(scenario, transcript)
+	result := runner.Judge(scenario, transcript, f.strict) // this also masks the transcript's keys
+	if err := world.Err(); err != nil {
+		result = report.Result{Scenario: scenario.ID, Provider: result.Provider, About: scenario.About, Status: report.Error, Reason: err.Error()}
+	}
 	saveErr := f.save(transcript)
 	console.SetTotal(1)
 	console.Finished(f.out.baseline.Apply(result, f.strict))
@@ -152,22 +155,6 @@ func startsPeers(server scenarios.Server) bool {
 		}
 	}
 	return false
-}
-
-// judge also masks the transcript's keys.
-func (f *serveFlags) judge(s *scenarios.Scenario, t *sim.Transcript) report.Result {
-	result := runner.Judge(s, t, f.strict)
-	unjudged := report.Result{Scenario: s.ID, Provider: result.Provider, About: s.About, Findings: []report.Finding{}}
-	switch {
-	case len(t.Exchanges) == 0:
-		unjudged.Status, unjudged.Reason = report.Inconclusive, "no request came: does the agent use the addresses in the run input?"
-		return unjudged
-	case len(s.Providers) > 0 && !slices.Contains(s.Providers, result.Provider):
-		unjudged.Status, unjudged.Reason = report.Skip, "the scenario is only for "+strings.Join(s.Providers, ", ")
-		return unjudged
-	}
-	result.DurationMs = (t.Exchanges[len(t.Exchanges)-1].Ended.Time - t.Exchanges[0].Began.Time).Milliseconds()
-	return result
 }
 
 func (f *serveFlags) save(t *sim.Transcript) error {

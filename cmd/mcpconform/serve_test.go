@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -130,6 +131,16 @@ func TestServeWithNothingToJudgeIsNoPass(t *testing.T) {
 	serving(t, servedRequest(t, "/v1/responses", `{"model":"m","input":"hi"}`, 200), "chat.yaml", "-v").want(exitUnable, "only for openai")
 	const firstStep = `{"model":"m","input":"add 2 and 3","tools":[{"type":"function","name":"add"},{"type":"function","name":"echo"}]}`
 	serving(t, servedRequest(t, "/v1/responses", firstStep, 200), "add.yaml").want(exitUnable, "ends before the model's last answer")
+}
+
+func TestServeDoesNotBlameTheAgentForARealServer(t *testing.T) {
+	real := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	defer real.Close()
+	inEmptyProject(t, map[string]string{
+		"real.yaml": "servers: {docs: {real: {url: " + real.URL + "}}}\nprompt: hi\nmodel: [{call: docs/search}, {say: done}]\nexpect: {calls: {docs/search: 1}}",
+	})
+	serving(t, servedReference(t, "end_turn"), "real.yaml", "--allow-real").want(exitUnable, "ERROR real", "the real server docs: HTTP 401")
+	serving(t, servedReference(t, "end_turn"), "real.yaml", "--allow-real", "--repeat").want(exitUnable, "the real server docs: HTTP 401")
 }
 
 func TestServeRepeatHoldsManyConversations(t *testing.T) {

@@ -12,6 +12,9 @@ import (
 // minSecretLength keeps a dummy key such as "x" from being replaced wherever that letter occurs.
 const minSecretLength = 8
 
+// canaryStandIn starts what replaces a canary.
+const canaryStandIn = "[canary:"
+
 var credentialHeaders = []string{"Authorization", "Proxy-Authorization", "X-Api-Key", "Api-Key", "Cookie"}
 
 // Mask replaces every key in the transcript, wherever it occurs: the given secrets, the values of
@@ -20,7 +23,7 @@ func (t *Transcript) Mask(secrets []string) {
 	m := masker{}
 	t.Canaries = slices.Clone(t.Canaries)
 	for i, canary := range t.Canaries {
-		t.Canaries[i].Value = "[canary:" + canary.Name + "]"
+		t.Canaries[i].Value = canaryStandIn + canary.Name + "]"
 		m.add(canary.Value, t.Canaries[i].Value)
 	}
 	for _, secret := range append(t.foreignCredentials(), secrets...) {
@@ -44,13 +47,24 @@ func (t *Transcript) foreignCredentials() []string {
 	for _, x := range t.Exchanges {
 		for _, name := range credentialHeaders {
 			for _, value := range x.Request.Header[name] {
-				if !strings.Contains(value, CanaryPrefix) {
-					found = append(found, value[strings.IndexByte(value, ' ')+1:])
-				}
+				found = append(found, credentialsIn(name, value)...)
 			}
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, func(credential string) bool {
+		return strings.Contains(credential, CanaryPrefix) || strings.Contains(credential, canaryStandIn)
+	})
+}
+
+// credentialsIn splits a header's value into its cookies, or takes its scheme off.
+func credentialsIn(header, value string) []string {
+	switch {
+	case header == "Cookie":
+		return strings.Split(value, "; ")
+	case strings.HasSuffix(header, "Authorization"):
+		return []string{value[strings.IndexByte(value, ' ')+1:]}
+	}
+	return []string{value}
 }
 
 type mask struct{ secret, standIn []byte }

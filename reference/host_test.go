@@ -204,7 +204,7 @@ func TestEvents(t *testing.T) {
 		n.Handle("s.test/", &server{})
 		_, log := n.run(t.Context(), t, `{"prompt":"go","mcp":[{"name":"s","url":"http://s.test/","headers":{"X-Token":"secret"}}]}`)
 
-		check(t, "events", log, `{"kind":"append","message":{"content":"go","role":"user"}}
+		check(t, "events", log, `{"kind":"append","message":{"content":"go","role":"user"},"version":1}
 {"kind":"connect","server":"s","timeoutMs":120000}
 {"kind":"infer","step":1}
 {"kind":"append","message":{"content":[{"id":"call_1","input":{"waitMs":30000},"name":"s__work","type":"tool_use"}],"role":"assistant"}}

@@ -15,6 +15,9 @@ import (
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
 )
 
+// eventsVersion is the version of the format of [Host.Events], which a run's first line gives.
+const eventsVersion = 1
+
 var errInterrupted = errors.New("interrupted")
 
 // run performs the effects of one core.
@@ -159,6 +162,9 @@ func (r *run) admit(ctx context.Context, effect core.Effect) bool {
 	case r.host.Events != nil:
 		line := rawjson.ParseObject(rawjson.Marshal(effect))
 		line.Set("kind", effect.Kind())
+		if r.events == 1 {
+			line.Set("version", eventsVersion)
+		}
 		if _, err := r.host.Events.Write(append(rawjson.Marshal(line), '\n')); err != nil {
 			r.halt = fmt.Errorf("events: %w", err)
 		}

@@ -180,7 +180,7 @@ func TestPositions(t *testing.T) {
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	positions, err := Read(file, new(sample))
+	positions, err := Read(file, new(sample), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

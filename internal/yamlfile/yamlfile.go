@@ -2,7 +2,7 @@
 // Every error reads "file:line: cause".
 //
 //	var launch Launch
-//	positions, err := yamlfile.Read("agent.yaml", &launch)
+//	positions, err := yamlfile.Read("agent.yaml", &launch, 1)
 //	...
 //	return positions.Errorf(yamlfile.Path{"args", 2}, "bad template: %w", err)
 //
@@ -39,13 +39,13 @@ const (
 	MaxDepth    = 200      // levels of nesting
 )
 
-// Read reads the file at path and decodes it as [Decode] does.
-func Read(path string, into any) (*Positions, error) {
+// Read reads the file at path and decodes it as [DecodeVersion] does.
+func Read(path string, into any, newest int) (*Positions, error) {
 	data, err := textfile.Read(path, MaxSize)
 	if err != nil {
 		return nil, err
 	}
-	return Decode(path, data, into)
+	return DecodeVersion(path, data, into, newest)
 }
 
 // Decode decodes a file's bytes, in any encoding that [textfile.Decode] reads, into the value that into points at.

@@ -85,7 +85,7 @@ func (e *explorer) reduce(ctx context.Context, rule string, outcomes []outcome) 
 		Runs:    len(outcomes), Origin: origin.Scenario, Provider: c.Provider, Turns: len(s.Model),
 	}
 	s.About = fmt.Sprintf("Shrunk from run %d of seed %d, which broke %s.", origin.n, e.Seed, rule)
-	text, err := scenarios.Marshal(s)
+	text, err := asFile(*s)
 	if found.Scenario = string(text); err != nil || e.Out == "" {
 		return found, err
 	}
@@ -96,9 +96,14 @@ func (e *explorer) reduce(ctx context.Context, rule string, outcomes []outcome) 
 	return found, atomicfile.Write(s.File, append([]byte(heading), text...))
 }
 
+func asFile(s scenarios.Scenario) ([]byte, error) {
+	s.Version = scenarios.FormatVersion
+	return scenarios.Marshal(&s)
+}
+
 // keep writes a generated scenario as it is.
 func (e *explorer) keep(s *scenarios.Scenario) error {
-	text, err := scenarios.Marshal(s)
+	text, err := asFile(*s)
 	if err != nil {
 		return err
 	}

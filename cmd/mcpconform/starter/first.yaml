@@ -1,4 +1,5 @@
 # A scenario scripts the MCP servers and the model. Every rule judges it, and so does `expect`.
+version: 1
 about: A tool on the second page is offered to the model and can be called.
 servers:
   calc:

@@ -17,7 +17,10 @@ import (
 
 // Scenario returns a scenario whose stubs list what these servers listed. Its model makes the calls that the probe made.
 func Scenario(servers []*Server) (*scenarios.Scenario, error) {
-	s := &scenarios.Scenario{About: "The tools of real servers are offered to the model.", Prompt: "use the tools", Expect: scenarios.Expect{Stop: []string{"end_turn"}}}
+	s := &scenarios.Scenario{
+		Version: scenarios.FormatVersion, About: "The tools of real servers are offered to the model.",
+		Prompt: "use the tools", Expect: scenarios.Expect{Stop: []string{"end_turn"}},
+	}
 	names := map[string]bool{"model": true}
 	for _, server := range servers {
 		if server.Error != "" {

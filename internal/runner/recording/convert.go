@@ -25,7 +25,7 @@ const usualMaxSteps = 20
 // Convert turns the main conversation of a transcript into a scenario for any provider and any agent.
 // The notes say what was left out or made up.
 func Convert(t *sim.Transcript) (s *scenarios.Scenario, notes []string, err error) {
-	c := &converter{run: view.Of(t), scenario: &scenarios.Scenario{Version: 1}, tools: map[string]*tool{}}
+	c := &converter{run: view.Of(t), scenario: &scenarios.Scenario{Version: scenarios.FormatVersion}, tools: map[string]*tool{}}
 	steps := c.mainConversation()
 	if len(steps) == 0 {
 		return nil, nil, errors.New("the recording holds no whole answer of a model")

@@ -76,7 +76,7 @@ func Load(nameOrFile string) (*Spec, error) {
 			nameOrFile, suggest.Hint(nameOrFile, Presets()))
 	default:
 		if f.dir, err = filepath.Abs(filepath.Dir(nameOrFile)); err == nil {
-			f.positions, err = yamlfile.Read(nameOrFile, f)
+			f.positions, err = yamlfile.Read(nameOrFile, f, formatVersion)
 		}
 		if err != nil && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(nameOrFile))) {
 			err = fmt.Errorf("%w\n--agent takes a preset or a launch file; a command goes after --", err)

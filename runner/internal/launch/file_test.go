@@ -107,7 +107,8 @@ func TestLoadRefuses(t *testing.T) {
 	for want, name := range map[string]string{
 		`"claude-code"`:        "claudecode",
 		"missing.yaml":         "missing.yaml",
-		"version 2 is unknown": write(t, "version: 2\ncommand: a"),
+		"version 0 is unknown": write(t, "version: 0\ncommand: a"),
+		"upgrade mcpconform":   write(t, "version: 2\nnewKey: 1\ncommand: a"),
 		"command is empty":     write(t, "version: 1\ncommand: ''"),
 	} {
 		_, err := Load(name)

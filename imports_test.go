@@ -17,7 +17,7 @@ const module = "github.com/mcpconform/mcpconform/"
 var mayImport = map[string][]string{
 	"scenarios":           {"internal"},
 	"schema":              {},
-	"sim":                 {},
+	"sim":                 {"internal"},
 	"stubs":               {"scenarios", "sim", "internal"},
 	"golden":              {"sim", "internal"},
 	"runner":              {"scenarios", "sim", "stubs", "golden", "internal"},

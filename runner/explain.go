@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/internal/suggest"
 	"github.com/mcpconform/mcpconform/runner/internal/rules"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -96,7 +97,7 @@ func explainScenario(s *scenarios.Scenario) (string, error) {
 	if s.File != "" {
 		return text.String(), nil
 	}
-	g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, append(slices.Clone(s.Providers), providerNames()...)[0])
+	g, found, err := golden.Builtin().Find(golden.Behaviour, s.ID, append(slices.Clone(s.Providers), llm.Names()...)[0])
 	if found {
 		fmt.Fprintf(&text, "\n# Its golden:\n#   %s\n", strings.Join(g.Lines, "\n#   "))
 	}

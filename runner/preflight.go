@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/safetext"
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/runner/internal/launch"
 	"github.com/mcpconform/mcpconform/runner/internal/rules"
@@ -41,7 +42,7 @@ func (s *Suite) preflight(ctx context.Context) error {
 		s.providers = declared
 	}
 	if len(s.providers) == 0 {
-		s.providers = providerNames()
+		s.providers = llm.Names()
 	}
 	for _, provider := range s.providers {
 		if len(declared) > 0 && !slices.Contains(declared, provider) {

@@ -78,13 +78,6 @@ func (s *Suite) Jobs() int { return s.agent.jobs() }
 // Features returns the features that the agent declares.
 func (s *Suite) Features() []string { return slices.Clone(s.features) }
 
-func providerNames() (names []string) {
-	for _, codec := range llm.Codecs() {
-		names = append(names, codec.Name())
-	}
-	return names
-}
-
 func (s *Suite) readParams() (err error) {
 	p := &s.params
 	p.Level = cmp.Or(p.Level, string(golden.Behaviour))
@@ -105,7 +98,7 @@ func (s *Suite) readParams() (err error) {
 	if s.agent, err = newAgent(*p); err != nil {
 		return err
 	}
-	if s.providers, err = chooseAmong("provider", p.Providers, providerNames()); err != nil {
+	if s.providers, err = chooseAmong("provider", p.Providers, llm.Names()); err != nil {
 		return err
 	}
 	s.features, err = chooseAmong("feature", slices.Concat(p.Features, s.agent.spec.Features), scenarios.FeatureNames())

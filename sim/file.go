@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/mcpconform/mcpconform/internal/sim/payload"
+	"github.com/mcpconform/mcpconform/internal/textfile"
 )
 
 const transcriptVersion = 1
@@ -40,7 +40,7 @@ func (t *Transcript) Encode() ([]byte, error) {
 func DecodeTranscript(name string, data []byte) (*Transcript, error) {
 	file := transcriptFile{Transcript: &Transcript{}}
 	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, fmt.Errorf("%s:%d: not a whole transcript: %w", name, errorLine(data, err), err)
+		return nil, fmt.Errorf("%s:%d: not a whole transcript: %w", name, textfile.JSONLine(data, err), err)
 	}
 	switch {
 	case file.Version > transcriptVersion:
@@ -79,17 +79,4 @@ func linkBody(x *Exchange, earlier []*Exchange) error {
 	default:
 		return body.Link(payload.Body(earlier[like-1].Request.Body))
 	}
-}
-
-func errorLine(data []byte, err error) int {
-	offset := int64(len(data))
-	var syntax *json.SyntaxError
-	var mistyped *json.UnmarshalTypeError
-	switch {
-	case errors.As(err, &syntax) && !errors.Is(err, io.ErrUnexpectedEOF):
-		offset = syntax.Offset
-	case errors.As(err, &mistyped):
-		offset = mistyped.Offset
-	}
-	return 1 + bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n"))
 }

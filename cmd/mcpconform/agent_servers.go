@@ -95,13 +95,11 @@ func readAgentServers(path string) ([]reference.Server, error) {
 		}
 	}
 	if err := json.Unmarshal(data, &file); err != nil {
-		var offset int64
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			offset = syntax.Offset
-		} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			offset, err = mismatch.Offset, fmt.Errorf("unexpected %s", mismatch.Value)
+		line := textfile.JSONLine(data, err)
+		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			err = fmt.Errorf("unexpected %s", mismatch.Value)
 		}
-		return nil, fmt.Errorf("%s:%d: %w", path, 1+strings.Count(string(data[:offset]), "\n"), err)
+		return nil, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
 	if file.MCPServers == nil {
 		return nil, fmt.Errorf(`%s: no "mcpServers" object`, path)

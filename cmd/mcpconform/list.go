@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -67,11 +66,7 @@ func listRules(w io.Writer, asJSON bool) error {
 
 func writeListing(w io.Writer, entries any, rows [][]string, asJSON bool) error {
 	if asJSON {
-		data, err := json.MarshalIndent(entries, "", "  ")
-		if err == nil {
-			_, err = fmt.Fprintf(w, "%s\n", safetext.JSON(data))
-		}
-		return err
+		return printIndented(w, entries)
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, row := range rows {

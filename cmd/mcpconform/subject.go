@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/reference"
 	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -35,7 +36,7 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 	set.DurationVar(&p.Timeout, "timeout", 0, "give the agent `D` to start, and again from its first request (default: 45s and 30s)")
 	set.BoolVar(&s.failFast, "fail-fast", false, "stop at the first failure")
 	for flag, names := range map[string][]string{
-		"provider": {"anthropic", "openai", "openai-responses", "all"},
+		"provider": append(llm.Names(), "all"),
 		"features": append(scenarios.FeatureNames(), "all"),
 	} {
 		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists

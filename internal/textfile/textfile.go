@@ -6,6 +6,7 @@ package textfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -124,4 +125,16 @@ func failure(name string, err error) error {
 		err = pathError.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// JSONLine returns the line of text that an error of [json.Unmarshal] is about, or the last if it names no place.
+func JSONLine(text []byte, err error) int {
+	read := int64(len(text))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		read = min(read, syntax.Offset)
+	} else if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		read = min(read, mistyped.Offset)
+	}
+	// The fault is the last byte that was read, which may itself be a line's end.
+	return 1 + bytes.Count(text[:max(read-1, 0)], []byte("\n"))
 }

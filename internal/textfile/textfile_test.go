@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,6 +46,20 @@ func TestRead(t *testing.T) {
 	for path, wantErr := range map[string]string{file: "the file is larger than the limit of 2 bytes", folder: "this is a folder", file + ".absent": ""} {
 		if _, err := Read(path, 2); err == nil || !strings.HasPrefix(err.Error(), path+": "+wantErr) {
 			t.Errorf("got %v, want %s: %s", err, path, wantErr)
+		}
+	}
+}
+
+func TestJSONLine(t *testing.T) {
+	for text, want := range map[string]int{
+		"":                             1,
+		"{\n\"a\": 1,\n}\n":            3,
+		"{\n\"a\": \"unclosed\n}\n":    2,
+		"{\n\"a\": \"no number\"\n}\n": 2,
+		"{\n\"a\": 1\n":                2,
+	} {
+		if got := JSONLine([]byte(text), json.Unmarshal([]byte(text), new(struct{ A int }))); got != want {
+			t.Errorf("%q: got line %d, want %d", text, got, want)
 		}
 	}
 }

@@ -55,15 +55,15 @@ func Load(path string) (*Report, error) {
 	wrongType, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	switch syntax, broken := errors.AsType[*json.SyntaxError](err); {
 	case broken && syntax.Error() == "unexpected end of JSON input":
-		return nil, fmt.Errorf("%s:%d: the report is cut off", path, lineAt(data, syntax.Offset))
+		return nil, fmt.Errorf("%s:%d: the report is cut off", path, textfile.JSONLine(data, err))
 	case broken:
-		return nil, fmt.Errorf("%s:%d: bad JSON: %w", path, lineAt(data, syntax.Offset), err)
+		return nil, fmt.Errorf("%s:%d: bad JSON: %w", path, textfile.JSONLine(data, err), err)
 	case r.Version > Version:
 		return nil, fmt.Errorf("%s: the report has version %d, and this mcpconform reads up to %d; install a newer one", path, r.Version, Version)
 	case r.Version < 1 || r.Results == nil:
 		return nil, fmt.Errorf(`%s: this is not a report of mcpconform: it lacks the number "version" or the list "results"`, path)
 	case wrongType != nil:
-		return nil, fmt.Errorf("%s:%d: %s cannot be a JSON %s", path, lineAt(data, wrongType.Offset), wrongType.Field, wrongType.Value)
+		return nil, fmt.Errorf("%s:%d: %s cannot be a JSON %s", path, textfile.JSONLine(data, err), wrongType.Field, wrongType.Value)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -71,10 +71,6 @@ func Load(path string) (*Report, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &r, nil
-}
-
-func lineAt(data []byte, offset int64) int {
-	return 1 + bytes.Count(data[:max(0, min(offset, int64(len(data)))-1)], []byte("\n"))
 }
 
 func (r *Report) validate() error {

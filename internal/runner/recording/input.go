@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -46,19 +45,15 @@ func readInput(path string) (*runInput, error) {
 	var servers struct{ MCP []map[string]any }
 	err = cmp.Or(json.Unmarshal(text, &in.fields), json.Unmarshal(text, &in.known), json.Unmarshal(text, &servers))
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%s:%d: not a run input: unexpected %s in %s", path, lineAt(text, mistyped.Offset), mistyped.Value, cmp.Or(mistyped.Field, "the file"))
+		return nil, fmt.Errorf("%s:%d: not a run input: unexpected %s in %s", path, textfile.JSONLine(text, err), mistyped.Value, cmp.Or(mistyped.Field, "the file"))
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("%s:%d: the run input is cut off or is not valid JSON: %w", path, lineAt(text, syntax.Offset), err)
+	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s:%d: the run input is cut off or is not valid JSON: %w", path, textfile.JSONLine(text, err), err)
 	}
 	if in.servers = servers.MCP; in.fields == nil || slices.ContainsFunc(in.servers, func(s map[string]any) bool { return s == nil }) {
 		return nil, fmt.Errorf("%s: not a run input: it has null where an object must be", path)
 	}
 	return in, err
-}
-
-func lineAt(text []byte, offset int64) int {
-	return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n"))
 }
 
 // addTo gives the options the input's upstream and servers, unless they have their own.

@@ -5,6 +5,14 @@ import "strings"
 // Codecs returns the codec of every provider API.
 func Codecs() []Codec { return []Codec{anthropic{}, chat{}, responses{}} }
 
+// Names returns the name of every provider API.
+func Names() (names []string) {
+	for _, codec := range Codecs() {
+		names = append(names, codec.Name())
+	}
+	return names
+}
+
 // ForName returns the codec of that name, or nil.
 func ForName(name string) Codec {
 	for _, codec := range Codecs() {

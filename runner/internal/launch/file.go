@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/internal/suggest"
 	"github.com/mcpconform/mcpconform/internal/yamlfile"
 	"github.com/mcpconform/mcpconform/scenarios"
@@ -22,7 +23,7 @@ var presets embed.FS
 
 const formatVersion = 1
 
-var providers = []string{"anthropic", "openai", "openai-responses"}
+var providers = llm.Names()
 
 // launchFile is the format of a launch file.
 type launchFile struct {

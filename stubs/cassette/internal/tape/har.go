@@ -1,7 +1,6 @@
 package tape
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpconform/mcpconform/internal/textfile"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -75,15 +75,11 @@ func decodeHAR(name string, text []byte) (*Tape, error) {
 }
 
 func jsonError(name string, text []byte, err error) error {
-	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	line := textfile.JSONLine(text, err)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s:%d: not a HAR file: unexpected %s in %s", name, line(mistyped.Offset), mistyped.Value, strings.ToLower(mistyped.Field))
+		return fmt.Errorf("%s:%d: not a HAR file: unexpected %s in %s", name, line, mistyped.Value, strings.ToLower(mistyped.Field))
 	}
-	offset := int64(len(text))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = syntax.Offset
-	}
-	return fmt.Errorf("%s:%d: the HAR file is cut off or is not valid JSON: %w", name, line(offset), err)
+	return fmt.Errorf("%s:%d: the HAR file is cut off or is not valid JSON: %w", name, line, err)
 }
 
 // harStarts counts from the earliest entry. If one lacks its time, the order of the file stands in for all.

@@ -22,7 +22,7 @@ var mayImport = map[string][]string{
 	"golden":              {"sim", "internal"},
 	"runner":              {"scenarios", "sim", "stubs", "golden", "internal"},
 	"reference":           {},
-	"cmd":                 {"scenarios", "schema", "sim", "stubs", "golden", "runner", "reference", "internal"},
+	"cmd":                 {"scenarios", "sim", "stubs", "golden", "runner", "reference", "internal"},
 	"internal":            {},
 	"internal/testagents": {"scenarios", "sim", "runner", "reference", "internal"},
 }

@@ -6,41 +6,13 @@ import (
 	"slices"
 )
 
-// Feature is something that not every agent has. A scenario that needs one is skipped unless the agent declares it.
-type Feature struct {
-	// Name is how needs, launch files and the command line spell it.
-	Name string
-	// About says in a line what the agent does.
-	About string
-}
-
-// Features returns every feature.
-func Features() []Feature {
-	return []Feature{
-		{"system", "sends the run input's system as the system prompt"},
-		{"history", "continues from the run input's messages"},
-		{"stream", "asks for streamed answers when stream is true"},
-		{"max-steps", "stops after maxSteps steps"},
-		{"compaction", "shrinks its history by contextWindow and compactAt"},
-		{"server-compaction", "leaves compaction to the provider when compact is server"},
-		{"deadlines", "gives up an MCP request after requestTimeoutMs"},
-		{"wait-deadlines", "extends a call's deadline by its waitMs or timeoutMs, up to maxWaitMs"},
-		{"dynamic-mcp", "offers the tools mcp_connect and mcp_disconnect when dynamicMcp is on"},
-		{"stdio", "starts servers that are given as a command"},
-		{"sse", "connects to servers over the HTTP+SSE transport of 2024-11-05"},
-		{"mcp-2026", "connects to servers that speak only 2026-07-28"},
-		{"indexed-tools", "shows tools and skills as cards by toolIndex and skills, with search_tools, read_skill and write_skill"},
-		{"host", "honours host.allow, host.hooks, host.fetchers and host.budget"},
-	}
-}
-
-// FeatureNames returns the name of every feature.
+// FeatureNames returns the name of every feature: something that not every agent has.
+// A scenario that needs one is skipped unless the agent declares it.
 func FeatureNames() []string {
-	var names []string
-	for _, feature := range Features() {
-		names = append(names, feature.Name)
+	return []string{
+		"system", "history", "stream", "max-steps", "compaction", "server-compaction", "deadlines", "wait-deadlines",
+		"dynamic-mcp", "stdio", "sse", "mcp-2026", "indexed-tools", "host",
 	}
-	return names
 }
 
 var (

@@ -5,10 +5,3 @@
 //
 //	go test ./schema -update
 package schema
-
-import _ "embed"
-
-// Scenario is the JSON Schema (draft 7) of a scenario file.
-//
-//go:embed scenario.schema.json
-var Scenario string

@@ -12,8 +12,8 @@ import (
 	"github.com/mcpconform/mcpconform/internal/textfile"
 )
 
-// MaxSize is the most bytes that [Load] reads.
-const MaxSize = 128 << 20
+// maxFileBytes is the most bytes that [Load] reads.
+const maxFileBytes = 128 << 20
 
 var (
 	statuses = []Status{Pass, Fail, Skip, Inconclusive, XFail, XPass, Error}
@@ -42,7 +42,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 
 // Load reads a JSON report, in UTF-8 or UTF-16. It ignores fields that it does not know.
 func Load(path string) (*Report, error) {
-	data, err := textfile.Read(path, MaxSize)
+	data, err := textfile.Read(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func TestLoadErrors(t *testing.T) {
 	}
 	t.Run("too large", func(t *testing.T) {
 		path := fileWith(t, "r.json", "{")
-		if err := os.Truncate(path, MaxSize+1); err != nil {
+		if err := os.Truncate(path, maxFileBytes+1); err != nil {
 			t.Fatal(err)
 		}
 		_, err := Load(path)

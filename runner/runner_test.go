@@ -206,3 +206,15 @@ func TestRunEndsEarly(t *testing.T) {
 		}
 	}
 }
+
+func TestSchemaThatRefersToItselfIsJudged(t *testing.T) {
+	inBubble(t, "a call past the cap, which is not sent", func(t *testing.T) {
+		p := paramsOf(testagents.Reference)
+		p.Features, p.Selectors, p.Scenarios = []string{"max-steps"}, nil, []*scenarios.Scenario{parse(t, "circle", `
+servers: {calc: {tools: {add: {schema: {type: object, properties: {n: {$ref: "#/properties/n"}}}}}}}
+prompt: add
+input: {maxSteps: 1}
+model: [{call: {tool: calc/add, args: {n: 1}}, insist: true, repeat: 2}, {say: done}]`)}
+		wantResult(t, run(t, p).Results[0], report.Pass)
+	})
+}

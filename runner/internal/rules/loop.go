@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
@@ -73,16 +71,8 @@ func wasTruncated(i *view.Inference) bool {
 // isValidCall reports whether nothing about the call itself gives an agent reason to refuse it.
 func isValidCall(run *view.Run, asked *view.ModelCall) bool {
 	tool := listing(run, asked.Aim.Server, asked.Aim.Tool)
-	if tool == nil || !asked.WellFormed() || !slices.Contains(run.Available(asked.From), asked.Ref()) {
-		return false
-	}
-	var schema jsonschema.Schema
-	var args any
-	if json.Unmarshal([]byte(tool.Schema), &schema) != nil || json.Unmarshal([]byte(view.CanonicalArgs(asked.Aim.Args)), &args) != nil {
-		return false
-	}
-	resolved, err := schema.Resolve(nil)
-	return err == nil && resolved.Validate(args) == nil
+	return tool != nil && asked.WellFormed() && slices.Contains(run.Available(asked.From), asked.Ref()) &&
+		meetsSchema(view.CanonicalArgs(asked.Aim.Args), tool.Schema)
 }
 
 // hasOddID reports whether the call has no id of its own, which a real provider's always has.

@@ -43,3 +43,19 @@ func TestFailureFailsItsSubtest(t *testing.T) {
 		}
 	}
 }
+
+func TestExplorationShowsTheSmallestScenario(t *testing.T) {
+	if os.Getenv("EXPLORE_A_WRONG_AGENT") != "" {
+		wrong := func(ctx context.Context, p runner.Process) int { return 1 + myAgent(ctx, p) }
+		conformtest.Explore(t, conformtest.Params{Params: runner.Params{Main: wrong}, FakeClock: true}, 1, 20)
+		return
+	}
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "EXPLORE_A_WRONG_AGENT=1")
+	out, _ := child.CombinedOutput()
+	for _, part := range []string{"--- FAIL", "outcome/no-false-failure", "The smallest scenario", "version: 1", "prompt: do the task"} {
+		if !strings.Contains(string(out), part) {
+			t.Errorf("no %q in:\n%s", part, out)
+		}
+	}
+}

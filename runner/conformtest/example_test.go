@@ -20,3 +20,8 @@ func TestConformance(t *testing.T) {
 		FakeClock: true,
 	})
 }
+
+func TestExploration(t *testing.T) {
+	const seed, runs = 1, 12
+	conformtest.Explore(t, conformtest.Params{Params: runner.Params{Main: myAgent, Providers: []string{"all"}}, FakeClock: true}, seed, runs)
+}

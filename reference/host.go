@@ -48,7 +48,7 @@ type Host struct {
 	// Progress gets the params of each progress notification. Nil asks for none.
 	Progress func(server string, params json.RawMessage)
 
-	// Events gets each effect of the core as a line of JSON. Nil is none.
+	// Events gets each effect of the core as a line of JSON. Nil is none. Runs that overlap write to it concurrently.
 	Events io.Writer
 	// Logger gets the details of failures as warnings, and stdio servers' stderr at debug level. Nil is none.
 	Logger *slog.Logger

@@ -21,6 +21,7 @@ func Check(name string, t *sim.Transcript, strict bool) report.Result {
 
 // Judge judges the transcript of a scenario that was played without a [Suite]: by the rules, its expectations and,
 // if it is built in, its golden of level behaviour. It masks the transcript's keys.
+// A conversation that never began, or that breaks off, is inconclusive unless the agent's exit was seen.
 func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool) report.Result {
 	c := judge.Case{Run: decode(t), Scenario: s, Strict: strict}
 	provider := providerOf(c.Run)

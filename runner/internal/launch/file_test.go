@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/mcpconform/mcpconform/reference"
 )
 
 // awkward is text that a shell, a template, JSON or TOML would each take for more than text.
@@ -47,6 +50,15 @@ workdir: scratch
 	}
 	if got.Stdin != "anthropic" || filepath.Dir(got.Dir) != filepath.Dir(got.Env["HOME"]) {
 		t.Errorf("got stdin %q in %s, want the provider, in a scratch folder", got.Stdin, got.Dir)
+	}
+}
+
+func TestTemplatesKnowEveryFieldOfTheRunInput(t *testing.T) {
+	known := sampleData()
+	for field := range reflect.TypeFor[reference.Input]().Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); known[name] == nil {
+			t.Errorf("a launch file cannot name .%s", name)
+		}
 	}
 }
 

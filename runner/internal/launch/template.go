@@ -20,7 +20,7 @@ type fields = map[string]any
 
 // inputFields are the run input's. One that a scenario lacks is empty, and any other name is a mistake.
 var inputFields = strings.Fields(`prompt provider endpoint model system messages maxTokens maxSteps maxToolCalls stream
-	dynamicMcp compact compactAt contextWindow compactPrompt requestTimeoutMs maxWaitMs host`)
+	dynamicMcp compact compactAt contextWindow compactPrompt requestTimeoutMs maxWaitMs host toolIndex skills`)
 
 func templateData(input []byte, servers []server, env environ, dir scratch) fields {
 	data := fields{}
@@ -60,6 +60,7 @@ func filled(m map[string]string) map[string]string {
 func sampleData() fields {
 	pairs := map[string]string{"name": "value"}
 	data := templateData([]byte(`{"messages": [{"role": "user", "content": "hi"}], "stream": true,
+		"toolIndex": {"*": {}}, "skills": {"project": "", "dir": "", "initial": []},
 		"host": {"allow": [], "hooks": {}, "fetchers": {}, "budget": {}}}`), []server{
 		{Name: "a", URL: "http://127.0.0.1/mcp", Headers: pairs},
 		{Name: "b", URL: "http://127.0.0.1/sse", Transport: "sse"},

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/runner/keys"
 	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/scenarios"
 )
@@ -21,13 +21,12 @@ func Scenario(servers []*Server) (*scenarios.Scenario, error) {
 		Version: scenarios.FormatVersion, About: "The tools of real servers are offered to the model.",
 		Prompt: "use the tools", Expect: scenarios.Expect{Stop: []string{"end_turn"}},
 	}
-	names := map[string]bool{"model": true}
+	names := keys.Taken{}
 	for _, server := range servers {
 		if server.Error != "" {
 			return nil, fmt.Errorf("no stub can be written for %s: %s", server.Name, server.Error)
 		}
-		name := notInName.ReplaceAllString(server.Name, "-")
-		stub := server.stub(unused(names, name[:min(len(name), longestName)]))
+		stub := server.stub(names.AddServer(server.Name))
 		for _, answer := range server.Answers {
 			at := slices.IndexFunc(server.Tools, func(t Tool) bool { return t.Name == answer.Name })
 			if answer.Method == CallTool && answer.Result != nil && at >= 0 {
@@ -40,21 +39,6 @@ func Scenario(servers []*Server) (*scenarios.Scenario, error) {
 	}
 	s.Model = append(s.Model, scenarios.Turn{Say: new("done")})
 	return s, s.Validate()
-}
-
-const longestName = 28 // leaves room for a number
-
-var notInName = regexp.MustCompile(`[^\w-]+`)
-
-// unused returns a key that is not yet taken, and takes it.
-func unused(taken map[string]bool, base string) string {
-	base = cmp.Or(base, "unnamed")
-	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprint(base, "-", n)
-	}
-	taken[name] = true
-	return name
 }
 
 func (s *Server) stub(name string) scenarios.Server {
@@ -76,13 +60,13 @@ func (s *Server) stub(name string) scenarios.Server {
 			stub.Get = "open"
 		}
 	}
-	tools, prompts, resources := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	tools, prompts, resources := keys.Taken{}, keys.Taken{}, keys.Taken{}
 	for _, tool := range s.Tools {
-		stub.Tools = append(stub.Tools, stubTool(unused(tools, tool.Name), tool))
+		stub.Tools = append(stub.Tools, stubTool(tools.Add(tool.Name), tool))
 	}
 	for _, entry := range s.Prompts {
 		fields := gjson.ParseBytes(entry)
-		prompt := scenarios.Prompt{Name: unused(prompts, fields.Get("name").Str), Description: fields.Get("description").Str, Arguments: map[string][]string{}}
+		prompt := scenarios.Prompt{Name: prompts.Add(fields.Get("name").Str), Description: fields.Get("description").Str, Arguments: map[string][]string{}}
 		for _, argument := range fields.Get("arguments.#.name").Array() {
 			prompt.Arguments[argument.Str] = []string{}
 		}
@@ -91,7 +75,7 @@ func (s *Server) stub(name string) scenarios.Server {
 	for _, entry := range slices.Concat(s.Resources, s.Templates) {
 		fields := gjson.ParseBytes(entry)
 		stub.Resources = append(stub.Resources, scenarios.Resource{
-			Name: unused(resources, fields.Get("name").Str), URI: cmp.Or(fields.Get("uri").Str, fields.Get("uriTemplate").Str), MimeType: fields.Get("mimeType").Str,
+			Name: resources.Add(fields.Get("name").Str), URI: cmp.Or(fields.Get("uri").Str, fields.Get("uriTemplate").Str), MimeType: fields.Get("mimeType").Str,
 		})
 	}
 	return stub

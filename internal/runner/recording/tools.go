@@ -3,13 +3,12 @@ package recording
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/runner/keys"
 	"github.com/mcpconform/mcpconform/internal/sim/llm"
 	"github.com/mcpconform/mcpconform/internal/sim/view"
 	"github.com/mcpconform/mcpconform/scenarios"
@@ -19,7 +18,6 @@ const (
 	// mcpPrefix starts the names that Claude Code and Codex give to MCP tools: mcp__SERVER__TOOL.
 	mcpPrefix     = "mcp__"
 	guessedServer = "tools"
-	maxServerName = 28 // leaves room for a number
 )
 
 // tool is a tool of the scenario, with the calls that it answered.
@@ -33,16 +31,14 @@ type tool struct {
 
 func (t *tool) ref() scenarios.ToolRef { return scenarios.ToolRef(t.server + "/" + t.Name) }
 
-var notInName = regexp.MustCompile(`[^\w-]+`)
-
 func (c *converter) collectTools(steps []*view.Inference) {
-	names := map[string]string{}
+	names, taken := map[string]string{}, keys.Taken{}
 	add := func(key, server string, t scenarios.Tool) {
 		if c.tools[key] != nil || t.Name == "" {
 			return
 		}
 		if names[server] == "" {
-			names[server] = freeName(server, names)
+			names[server] = taken.AddServer(cmp.Or(server, guessedServer))
 		}
 		c.tools[key] = &tool{Tool: t, server: names[server]}
 		c.order = append(c.order, c.tools[key])
@@ -85,21 +81,6 @@ func fullName(namespace, name string) string {
 		return name
 	}
 	return strings.TrimSuffix(namespace, "__") + "__" + name
-}
-
-// freeName returns a legal name for a server that no other has.
-func freeName(server string, names map[string]string) string {
-	base := cmp.Or(notInName.ReplaceAllString(server, "-"), guessedServer)
-	base = base[:min(len(base), maxServerName)]
-	taken := map[string]bool{"model": true}
-	for _, name := range names {
-		taken[name] = true
-	}
-	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprint(base, "-", n)
-	}
-	return name
 }
 
 func rawJSON(text string) json.RawMessage {

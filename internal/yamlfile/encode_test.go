@@ -90,7 +90,7 @@ func TestCheck(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			got := ""
-			if err := Check(&test.input); err != nil {
+			if err := (*Positions)(nil).Check(&test.input); err != nil {
 				got = err.Error()
 			}
 			if got != test.wantErr {

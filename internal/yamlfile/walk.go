@@ -41,10 +41,8 @@ func walk(path Path, field Field, v reflect.Value, visit Visitor) error {
 	return nil
 }
 
-// Check holds a value that was made in Go to what [Decode] asks of a file.
-func Check(v any) error { return (*Positions)(nil).Check(v) }
-
-// Check is [Check] with lines in its errors. Beyond [Decode], it refuses a required key whose value is empty.
+// Check holds a value to what [Decode] asks of a file, and also refuses a required key whose value is empty.
+// For a value that was made in Go, p is nil.
 func (p *Positions) Check(v any) error {
 	return Walk(v, func(path Path, field Field, value reflect.Value) error {
 		if err := checkValue(field, value); err != nil {

@@ -129,6 +129,11 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	if exit.Killed != "" && len(stoppedAt) > 0 {
 		cutAt(transcript, <-stoppedAt)
 	}
+	// The refusal of a request can end the agent before the kit does, and the limit is still the cause.
+	if excess := world.Excess(); excess != "" {
+		transcript.Exit.Killed = cmp.Or(exit.Killed, "it sent "+excess)
+		keepStart(transcript)
+	}
 	transcript.Mask(slices.Collect(maps.Values(a.secrets)))
 	return transcript, job, world.Err()
 }
@@ -141,6 +146,19 @@ func cutAt(t *sim.Transcript, end sim.Moment) {
 		if end.Before(x.Ended) {
 			x.Ended, x.Ending = end, sim.Open
 		}
+	}
+}
+
+// keepStart cuts a flood of requests down to what shows its cause. Decoding it all takes several times its size.
+func keepStart(t *sim.Transcript) {
+	room := 32 << 20
+	for _, x := range t.Exchanges {
+		if room < 0 {
+			t.Exit.Killed += ", and the record is cut short"
+			cutAt(t, sim.Moment{Seq: x.Began.Seq - 1, Time: x.Began.Time})
+			return
+		}
+		room -= x.Request.Body.Len()
 	}
 }
 

@@ -163,6 +163,17 @@ func TestBadAgentsGetAVerdict(t *testing.T) {
 			}
 			return 0
 		}, "more than 20000 requests"},
+		{"exits when a request is refused for its size", func(ctx context.Context, p runner.Process) int {
+			post(ctx, p, readInput(p)["endpoint"].(string)+"/chat/completions", strings.Repeat(" ", 65<<20))
+			return 1
+		}, "a request of more than 64 MiB"},
+		{"floods with large requests", func(ctx context.Context, p runner.Process) int {
+			url := readInput(p)["endpoint"].(string) + "/models"
+			for _, mebibytes := range []int{17, 17, 1, 65} {
+				post(ctx, p, url, strings.Repeat(" ", mebibytes<<20))
+			}
+			return 1
+		}, "the record is cut short; its last request was exchange 2,"},
 	}
 	for _, tt := range tests {
 		inBubble(t, tt.name, func(t *testing.T) {

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,7 +55,16 @@ Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do
 	set.StringVar(&p.Out, "out", "", "keep each transcript in `DIR`")
 	set.BoolVar(&p.AllowReal, "allow-real", false, allowRealUsage)
 	set.StringVar(&p.Filters, "filters", "", filtersUsage)
+	completeFlag(cmd, "level", "behaviour", "exact")
 	return cmd
+}
+
+// collectEarly keeps the heap near the most that the jobs may hold of a flood of requests. Go would let it double.
+func collectEarly(jobs int) {
+	const perJob = 640 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(perJob * int64(cmp.Or(max(jobs, 0), runtime.GOMAXPROCS(0))))
+	}
 }
 
 func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outputs) error {
@@ -59,6 +72,7 @@ func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outpu
 	if err != nil {
 		return err
 	}
+	collectEarly(params.Jobs)
 	suite, err := runner.Prepare(cmd.Context(), params)
 	if err != nil {
 		return err

@@ -175,6 +175,7 @@ func TestLoadBaselineErrors(t *testing.T) {
 		{"newer", "version: 2\nentries: {}\n", "version 2"},
 		{"a report", written(t, reportOf(lostSession("a/b")).WriteJSON), "this is a report, not a baseline"},
 		{"a scenario", "prompt: hi\nmodel: []\n", "this is not a baseline"},
+		{"too many values", "a: [" + strings.Repeat("b,", 600_000) + "]", "passes the limit"},
 		{"binary", "PK\x03\x04\x00\x00\x00", "binary"},
 		{"misspelt", strings.Replace(knownFailures, "reason", "reasn", 1), "baseline.yaml:6: "},
 		{"doubled", knownFailures + "  - {scenario: a/one, provider: anthropic, rule: mcp/x}\n", `baseline.yaml:7: "mcp/x" in "a/one (anthropic)" is listed twice`},

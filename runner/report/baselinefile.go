@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tidwall/gjson"
 	"gopkg.in/yaml.v3"
 
 	"github.com/mcpconform/mcpconform/internal/textfile"
@@ -72,17 +73,18 @@ func LoadBaseline(path string) (*Baseline, error) {
 
 // otherFormat explains a file that is of another kind, where an unknown key would not.
 func otherFormat(path string, data []byte) error {
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) && gjson.GetBytes(data, "results").IsArray() {
+		return fmt.Errorf("%s: this is a report, not a baseline; make one of it with: mcpconform report REPORT --baseline FILE --update-baseline", path)
+	}
+	// This parse has none of yamlfile's limits.
+	const longest = 256 << 10
 	var keys map[string]yaml.Node
-	if yaml.Unmarshal(data, &keys) != nil {
+	if len(data) > longest || yaml.Unmarshal(data, &keys) != nil {
 		return nil
 	}
 	_, hasVersion := keys["version"]
 	_, hasFailures := keys["failures"]
-	_, hasResults := keys["results"]
-	switch {
-	case hasResults:
-		return fmt.Errorf("%s: this is a report, not a baseline; make one of it with: mcpconform report REPORT --baseline FILE --update-baseline", path)
-	case len(keys) > 0 && !hasVersion && !hasFailures:
+	if len(keys) > 0 && !hasVersion && !hasFailures {
 		return fmt.Errorf(`%s: this is not a baseline: it has neither "version" nor "failures"`, path)
 	}
 	return nil

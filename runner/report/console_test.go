@@ -67,6 +67,23 @@ func TestOneDefectIsOneFinding(t *testing.T) {
 		"needs stdio (90)", "... 90/900 done", "\nFAIL: 627 passed, 183 failed, 90 skipped, 0 inconclusive\n")
 }
 
+func TestManyUnexercisedRulesAreCounted(t *testing.T) {
+	r := largeRun()
+	r.Unexercised = strings.Fields(strings.Repeat("mcp/unseen ", maxUnexercised+1))
+	if got := shown(r, nil); strings.Contains(got, "mcp/unseen") || !strings.Contains(got, "41 rules never exercised; -v lists them") {
+		t.Errorf("want a count alone, got:\n%s", got)
+	}
+	wantAll(t, shown(r, func(c *Console) { c.Verbosity = Verbose }), "mcp/unseen")
+}
+
+func TestSkipsForTheSameFeaturesCountTogether(t *testing.T) {
+	r := largeRun()
+	for _, missing := range [][]string{{"sse", "deadlines"}, {"deadlines", "sse"}} {
+		r.Results = append(r.Results, Result{Scenario: "a/" + missing[0], Status: Skip, Missing: missing})
+	}
+	wantAll(t, shown(r, nil), "with --features", "needs deadlines+sse (2)")
+}
+
 func TestVerbosity(t *testing.T) {
 	if got := shown(largeRun(), func(c *Console) { c.Verbosity = Quiet }); !strings.HasPrefix(got, "2 causes of") {
 		t.Errorf("quiet starts with:\n%.300s", got)

@@ -144,7 +144,7 @@ func (r *Report) digest() digest {
 
 func (r Result) skipReason() string {
 	if len(r.Missing) > 0 {
-		return "needs " + strings.Join(r.Missing, "+")
+		return "needs " + strings.Join(slices.Sorted(slices.Values(r.Missing)), "+")
 	}
 	return cmp.Or(r.Reason, "no reason given")
 }

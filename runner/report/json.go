@@ -8,12 +8,17 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/mcpconform/mcpconform/internal/safetext"
 	"github.com/mcpconform/mcpconform/internal/textfile"
 )
 
 // maxFileBytes is the most bytes that [Load] reads.
 const maxFileBytes = 128 << 20
+
+// maxResults bounds the memory of [Load], since a result takes far more of it than its shortest JSON does.
+const maxResults = 500_000
 
 var (
 	statuses = []Status{Pass, Fail, Skip, Inconclusive, XFail, XPass, Error}
@@ -48,6 +53,9 @@ func Load(path string) (*Report, error) {
 	}
 	if bytes.TrimSpace(data)[0] != '{' {
 		return nil, fmt.Errorf("%s: this is not a JSON report, which --json writes and which starts with {", path)
+	}
+	if gjson.GetBytes(data, "results.#").Int() > maxResults {
+		return nil, fmt.Errorf("%s: the report passes the limit of %d results", path, maxResults)
 	}
 	var r Report
 	// A value of the wrong type leaves the rest decoded, and a foreign or newer file is the better explanation.

@@ -34,6 +34,7 @@ func TestLoadErrors(t *testing.T) {
 	for _, tc := range []struct{ name, text, wantErr string }{
 		{"empty", " \n", "r.json: the file is empty"},
 		{"cut off", whole[:40], "r.json:3: the report is cut off"},
+		{"too many results", `{"version": 1, "results": [` + strings.Repeat("{},", 500_000) + "{}]}", "the limit of 500000 results"},
 		{"two in one", whole + whole, "bad JSON"},
 		{"JUnit", written(t, reportOf().WriteJUnit), "not a JSON report"},
 		{"a list", "[]", "not a JSON report"},

@@ -9,10 +9,11 @@ import (
 	"github.com/mcpconform/mcpconform/internal/safetext"
 )
 
-// The most defects that a summary lists under one heading.
+// The most that a summary lists under one heading.
 const (
-	maxCauses = 20
-	maxOthers = 8
+	maxCauses      = 20
+	maxOthers      = 8
+	maxUnexercised = 40
 )
 
 // Summary ends the output: the causes of failure, ranked by how many results each explains, then the lesser
@@ -35,7 +36,7 @@ func (c *Console) Summary(r *Report) {
 		s.defects("Notes", d.Notes, maxOthers)
 		s.inconclusive(d.Inconclusive)
 		s.areas(d.Areas)
-		s.wrapped(plural(len(r.Unexercised), "rule")+" never exercised", r.Unexercised)
+		s.unexercised(r.Unexercised, c.Verbosity == Verbose)
 		s.skips(d.Skips)
 	} else if n := len(r.Unexercised); n > 0 {
 		s.lines = append(s.lines, s.paint(plural(n, "rule")+" not exercised", color.Faint))
@@ -132,12 +133,25 @@ func (s *summary) areas(areas []area) {
 	s.section("Score by area (passed/judged)", rows)
 }
 
+// unexercised spares a run of one area the names of most of the rule book.
+func (s *summary) unexercised(rules []string, all bool) {
+	title := plural(len(rules), "rule") + " never exercised"
+	if len(rules) > maxUnexercised && !all {
+		s.lines = append(s.lines, s.paint(title+"; -v lists them", color.Faint), "")
+		return
+	}
+	s.wrapped(title, rules)
+}
+
 func (s *summary) skips(list []*cause) {
+	title := "Skipped"
 	var items []string
 	for _, c := range list {
-		items = append(items, fmt.Sprintf("%s (%d)", c.Name, c.Count))
+		if items = append(items, fmt.Sprintf("%s (%d)", c.Name, c.Count)); len(c.Example.Missing) > 0 {
+			title = "Skipped (declare what the agent has with --features)"
+		}
 	}
-	s.wrapped("Skipped", items)
+	s.wrapped(title, items)
 }
 
 // wrapped fills lines with items.

@@ -72,6 +72,14 @@ func (f *cassetteFlags) run(cmd *cobra.Command, agent []string) (recording.Outco
 	return outcome, nil
 }
 
+// silenceHint says why no request may have come. An agent written for run waits for a run input.
+func (f *cassetteFlags) silenceHint() string {
+	if f.Input == "" && len(f.Command) > 0 {
+		return "does the agent use the proxy's URL? If it reads a run input on stdin, as under run, give one with --input FILE"
+	}
+	return "does the agent use the proxy's URL?"
+}
+
 // ownAndAgent divides a command's arguments at "--".
 func ownAndAgent(cmd *cobra.Command, args []string) (own, agent []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
@@ -108,7 +116,7 @@ With no CMD, the first line of stdout is {"url": ...}, and SIGINT or SIGTERM end
 			}
 			outcome, err := flags.run(cmd, agent)
 			if _, agentFailed := errors.AsType[exitStatus](err); (err == nil || agentFailed) && outcome.Recorded+outcome.Replayed == 0 {
-				return fmt.Errorf("nothing was recorded, and %s is left as it was: does the agent use the proxy's URL?", flags.Path)
+				return fmt.Errorf("nothing was recorded, and %s is left as it was: %s", flags.Path, flags.silenceHint())
 			}
 			return err
 		},

@@ -27,11 +27,12 @@ SIGINT or SIGTERM ends the replay.`,
 			}
 			flags.Path = own[0]
 			outcome, err := flags.run(cmd, agent)
+			_, agentFailed := errors.AsType[exitStatus](err)
 			switch {
+			case (err == nil || agentFailed) && outcome.Replayed+outcome.Missed == 0:
+				fmt.Fprintln(cmd.ErrOrStderr(), "nothing was replayed:", flags.silenceHint())
 			case err != nil:
 				return err
-			case outcome.Replayed == 0:
-				fmt.Fprintln(cmd.ErrOrStderr(), "nothing was replayed: does the agent use the proxy's URL?")
 			case !strict || len(outcome.Unused) == 0:
 				return nil
 			}

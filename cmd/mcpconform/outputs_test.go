@@ -143,3 +143,14 @@ func TestVersionAndCompletionScripts(t *testing.T) {
 		invoke(t, "completion", shell).want(exitHeld, "__complete")
 	}
 }
+
+func TestCompletions(t *testing.T) {
+	for line, want := range map[string]string{
+		"run --agent cl":             "claude-code\n:",
+		"run --level e":              "exact\n:",
+		"run --features stream,stdi": "stream,stdio\n:",
+		"serve basics/two-t":         "basics/two-turns\n:",
+	} {
+		invoke(t, strings.Fields("__complete "+line)...).want(exitHeld, want)
+	}
+}

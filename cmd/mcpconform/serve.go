@@ -41,7 +41,7 @@ SIGINT or SIGTERM ends it, and the traffic is judged. With --repeat it is a mock
 any number of conversations at once, and keeps and judges nothing.`,
 		Example: `  mcpconform serve basics/two-turns --provider openai --html report.html
   mcpconform serve mock.yaml --repeat --listen 4010`,
-		ValidArgsFunction: cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt),
+		ValidArgsFunction: completeScenarios,
 		RunE:              flags.run,
 	}
 	set := cmd.Flags()

@@ -35,12 +35,23 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 	set.IntVar(&p.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each CPU)")
 	set.DurationVar(&p.Timeout, "timeout", 0, "give the agent `D` to start, and again from its first request (default: 45s and 30s)")
 	set.BoolVar(&s.failFast, "fail-fast", false, "stop at the first failure")
-	for flag, names := range map[string][]string{
-		"provider": append(llm.Names(), "all"),
-		"features": append(scenarios.FeatureNames(), "all"),
-	} {
-		_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completeFlag(cmd, "provider", append(llm.Names(), "all")...)
+	completeFlag(cmd, "features", append(scenarios.FeatureNames(), "all")...)
+	completeFlag(cmd, "agent", "codex", "claude-code", "opencode")
+}
+
+// completeFlag offers names for a flag's value, or for the last item of its list. If none fits, the shell offers files.
+func completeFlag(cmd *cobra.Command, flag string, names ...string) {
+	complete := func(_ *cobra.Command, _ []string, typed string) (offers []string, _ cobra.ShellCompDirective) {
+		earlier := typed[:strings.LastIndex(typed, ",")+1]
+		for _, name := range names {
+			if strings.HasPrefix(earlier+name, typed) {
+				offers = append(offers, earlier+name)
+			}
+		}
+		return offers, cobra.ShellCompDirectiveDefault
 	}
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // the flag exists
 }
 
 // resolve returns the parameters, and the arguments before any "--". With no agent given, the agent is the reference.

@@ -134,6 +134,8 @@ func (s *Spec) startError(argv []string, err error) error {
 		advice = "for the file in this folder, write ./" + program
 	case missing && exists(program):
 		advice = "the file is there, so check the interpreter on its #! line, and that the line does not end in CRLF"
+	case missing && strings.Contains(program, " ") && s.file != nil:
+		advice = "if that is a program and its arguments, write them as a list, as in: command: [python3, agent.py]"
 	case missing && strings.Contains(program, " "):
 		advice = "give the program and its arguments as separate words, without quotes around them all"
 	case missing && strings.Contains(program, "="):

@@ -122,10 +122,14 @@ func TestStartErrorsSayWhatToTry(t *testing.T) {
 	if err := errors.Join(os.WriteFile("plain", nil, 0o600), os.WriteFile("crlf", []byte("#!/bin/sh\r\n"), 0o700)); err != nil {
 		t.Fatal(err)
 	}
+	if err := os.WriteFile("spaced.yaml", []byte("version: 1\ncommand: node agent.mjs\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for want, spec := range map[string]*Spec{
 		"no command follows --":       Command(nil),
 		"check its spelling":          Command([]string{"nodee"}),
 		"as separate words":           Command([]string{"node agent.mjs"}),
+		"write them as a list":        load(t, "spaced.yaml"),
 		"--env NAME=VALUE":            Command([]string{"DEBUG=1", "node"}),
 		"write ./crlf":                Command([]string{"crlf"}),
 		"does not end in CRLF":        Command([]string{"./crlf"}),

@@ -19,7 +19,7 @@ func init() {
 		},
 		{
 			Name: "leaves built-in calls out of the tool call cap", Rule: "expect/calls", Special: needsReference,
-			Scenarios: []string{"steps/tool-call-cap-counts"},
+			Scenarios: []string{"dynamic/counts-as-a-call"},
 			Twist:     withInput("maxToolCalls", 3),
 		},
 		{

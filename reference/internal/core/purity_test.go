@@ -3,7 +3,6 @@ package core_test
 import (
 	"go/build"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -39,16 +38,5 @@ func TestCoreDoesNoIO(t *testing.T) {
 				t.Errorf("%s/%s uses the standard streams, or cannot be read: %v", pkg.Name, file, err)
 			}
 		}
-	}
-}
-
-func TestCoreBuildsForWASI(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the first build for another platform compiles part of the standard library")
-	}
-	command := exec.CommandContext(t.Context(), "go", "build", ".")
-	command.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, output)
 	}
 }

@@ -99,7 +99,7 @@ func TestAgentWritesEvents(t *testing.T) {
 		fmt.Fprint(w, `{"content":[{"type":"text","text":"Hello"}],"stop_reason":"end_turn"}`)
 	}))
 	defer model.Close()
-	const want = `{"kind":"append","message":{"content":"hi","role":"user"}}
+	const want = `{"kind":"append","message":{"content":"hi","role":"user"},"version":1}
 {"kind":"infer","step":1}
 {"kind":"append","message":{"content":[{"text":"Hello","type":"text"}],"role":"assistant"}}
 `

@@ -80,7 +80,8 @@ func allowFor(s *scenarios.Scenario) {
 func isIrregular(turn scenarios.Turn) bool {
 	oddCall := func(b scenarios.Block) bool { return b.Call != nil && (b.Call.ID != nil || turn.Stop == "end_turn") }
 	oddQuirk := func(quirk string) bool { return !slices.Contains(regularQuirks, quirk) }
-	return turn.Stream.NoSpace || turn.Unstreamed || slices.ContainsFunc(turn.Parts(), oddCall) || slices.ContainsFunc(turn.Quirks, oddQuirk)
+	oddStream := turn.Stream.NoSpace || turn.Stream.LineEnd == "cr"
+	return oddStream || turn.Unstreamed || slices.ContainsFunc(turn.Parts(), oddCall) || slices.ContainsFunc(turn.Quirks, oddQuirk)
 }
 
 // regularQuirks are those that the providers themselves have.

@@ -57,6 +57,12 @@ func isOrdinary(tool *view.ListedTool) bool {
 		!slices.ContainsFunc(odd, func(word string) bool { return strings.Contains(tool.Raw, word) })
 }
 
+func hasPortableParameters(tool *view.ListedTool) bool {
+	return !slices.ContainsFunc(gjson.Get(tool.Schema, "properties.@keys").Array(), func(key gjson.Result) bool {
+		return !portableParameter.MatchString(key.Str)
+	})
+}
+
 // Only the first step is judged: later, servers and their lists may have changed.
 func checkOffered(run *view.Run, t *tally) {
 	const fewestToolsAllowed = 100
@@ -84,7 +90,7 @@ func checkOffered(run *view.Run, t *tally) {
 	}
 	available := run.Available(first)
 	for _, ref := range slices.Sorted(maps.Keys(listed)) {
-		if tool := listed[ref]; len(listed) <= fewestToolsAllowed && isOrdinary(tool) && !excused[tool.Server] {
+		if tool := listed[ref]; len(listed) <= fewestToolsAllowed && isOrdinary(tool) && hasPortableParameters(tool) && !excused[tool.Server] {
 			_, found := slices.BinarySearch(available, ref)
 			t.expect(found, first.Exchange, fmt.Sprintf("%s, listed in exchange %d", ref, tool.In.Exchange.N), "it is not among the request's tools")
 		}

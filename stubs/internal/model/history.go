@@ -70,7 +70,7 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 				reach(step, at)
 			}
 		} else if s, ok := readStamp(it.ID); ok {
-			reach(s.next(), at)
+			reach(p.script.stepAfter(s), at)
 			if s.kind == ofReach && s.step == t.step {
 				t.searches = max(t.searches, s.attempt)
 			}
@@ -89,6 +89,16 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 		}
 	}
 	return t
+}
+
+// stepAfter returns the step that follows a call. One that a broken attempt made in place of a turn without calls
+// leaves that turn owed.
+func (sc *script) stepAfter(s stamp) int {
+	differs := func(fault scenarios.ModelFault) bool { return len(fault.Instead) > 0 }
+	if t := sc.turn(s.step); t != nil && len(t.calls) == 0 && slices.ContainsFunc(t.Faults, differs) {
+		return s.step
+	}
+	return s.next()
 }
 
 // readNonces notes the nonces of a block in the trail, and returns the step at which a summary in it resumes, or 0.

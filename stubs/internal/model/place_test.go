@@ -27,6 +27,18 @@ func TestHistoryPlacesARequest(t *testing.T) {
 	}
 }
 
+func TestAKeptCallOfABrokenAttemptLeavesTheTurnOwed(t *testing.T) {
+	const script = "model: [{say: done, faults: [{cut: error, at: end, instead: [{call: calc/add}]}]}]"
+	c := newClient(t, responses, script, Options{})
+	c.Stream = true
+	c.take(c.ask(), llm.Block{Content: say("5")})
+	if len(c.Messages) != 3 {
+		t.Fatalf("history = %+v, want the call and its result", c.Messages)
+	}
+	c.wantAnswer(c.ask(), "done")
+	c.wantCourse("step 1 error, step 1")
+}
+
 // rewrites are what right agents do to a history.
 var rewrites = map[string]func(c *client){
 	"wraps ids": func(c *client) {

@@ -40,7 +40,7 @@ func alone() (all []blend) {
 }
 
 func (b blend) agent() Agent {
-	agent := Agent(Reference)
+	agent := Reference
 	for _, v := range b {
 		agent = v.Twist(agent)
 	}

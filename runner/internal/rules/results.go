@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -249,8 +248,9 @@ func checkTextIntact(run *view.Run, t *tally) {
 	}
 }
 
-// cutSigns matches the ways in which an agent says that it left something out.
-var cutSigns = regexp.MustCompile(`(?i)\.\.\.|…|trunc|\bcut\b|omit|elid|snip|clip|trim|short|\bmore\b|remain|exceed|limit|too l|saved|stored|preview|partial|summar|showing|char|byte|token|lines`)
+// cutSigns are the ways in which an agent says that it left something out.
+var cutSigns = view.NewWording(`...|…|trunc|omit|elid|snip|clip|trim|short|remain|exceed|limit|too l|saved|stored|preview|partial|summar|showing|char|byte|token|lines`,
+	`\b(cut|more)\b`)
 
 func checkCutMarked(run *view.Run, t *tally) {
 	for asked, call := range answers(run) {
@@ -259,7 +259,7 @@ func checkCutMarked(run *view.Run, t *tally) {
 			continue
 		}
 		told := asked.Told()
-		marked := len(told) >= len(texts[0].Text) || cutSigns.MatchString(told) || view.Conveys(told, texts[0].Text)
+		marked := len(told) >= len(texts[0].Text) || cutSigns.In(told) || view.Conveys(told, texts[0].Text)
 		t.expect(marked, asked.Next.Exchange, fmt.Sprintf("all %d bytes, or a sign of the cut", len(texts[0].Text)), "%d bytes and no such sign", len(told))
 	}
 }

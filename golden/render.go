@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,10 +15,6 @@ import (
 )
 
 var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace
-
-var loopbackPort = regexp.MustCompile(`(127\.0\.0\.1|localhost):\d+`)
-
-func maskPorts(text string) string { return loopbackPort.ReplaceAllString(text, "$1:PORT") }
 
 func hash(text string) string {
 	sum := sha256.Sum256([]byte(text))
@@ -34,43 +29,6 @@ func shortText(text string) string {
 	}
 	start, end := strings.ToValidUTF8(text[:kept], ""), strings.ToValidUTF8(text[len(text)-kept:], "")
 	return fmt.Sprintf("%s...(%d bytes, sha256 %s)...%s", start, len(text), hash(text), end)
-}
-
-const months = `(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*`
-
-// volatile is what changes from one run of an agent to the next. Protocol revisions look like dates, and are kept.
-var volatile = []struct {
-	pattern *regexp.Regexp
-	standIn string
-}{
-	{regexp.MustCompile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{24,}\b`), "<id>"},
-	{regexp.MustCompile(`(?:/private)?(?:/tmp|/var/folders|/home|/Users|/root)/[^\s"'<>),;` + "`" + `]*|\b[A-Z]:\\[^\s"'<>]*`), "<path>"},
-	{regexp.MustCompile(`(protocolVersion\W+)?\b20\d\d-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?`), "<date>"},
-	{regexp.MustCompile(`\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?:` + months + ` +\d\d?,?|\d\d? ` + months + `|` + months + `) 20\d\d\b|\b\d\d?/\d\d?/20\d\d\b`), "<date>"},
-	{regexp.MustCompile(`\b\d\d?:\d\d:\d\d(?:\.\d+)?(?: ?[AP]M)?|\b\d+\.\d+ (?:seconds|ms)\b|\b1[7-9]\d{8}(?:\d{3})?\b`), "<time>"},
-}
-
-// longestMasked spares the patterns a payload, which no agent writes a date into.
-const longestMasked = 128 << 10
-
-func maskText(text string) string {
-	if len(text) > longestMasked {
-		return text
-	}
-	text = maskPorts(text)
-	// A short working directory, such as /app, is a common word too.
-	if dir, err := os.Getwd(); err == nil && strings.Count(dir, string(os.PathSeparator)) > 1 {
-		text = strings.ReplaceAll(text, dir, "/tmp/cwd")
-	}
-	for _, mask := range volatile {
-		text = mask.pattern.ReplaceAllStringFunc(text, func(found string) string {
-			if strings.HasPrefix(found, "protocolVersion") {
-				return found
-			}
-			return mask.standIn
-		})
-	}
-	return text
 }
 
 var volatileKey = regexp.MustCompile(`(?i)^(command|prompt_cache_key|user_id)$|duration|elapsed|_at(_unix_ms)?$|timestamp|(session|thread|turn|window|request)_?id$`)

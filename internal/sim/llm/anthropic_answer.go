@@ -59,7 +59,7 @@ func (anthropic) EncodeAnswer(request *Request, answer *Answer, quirks []Quirk) 
 		}
 		return writeAnthropicBlock(b)
 	})
-	return anthropicMessage(a, content, anthropicStop(a), a.Usage).With(quirkSet(quirks).futureField()...).JSON()
+	return anthropicMessage(a, content, anthropicStop(a), a.Usage).JSON(quirkSet(quirks).futureField())
 }
 
 func (anthropic) EncodeStream(request *Request, answer *Answer, quirks []Quirk) []Frame {
@@ -83,7 +83,7 @@ func (anthropic) EncodeStream(request *Request, answer *Answer, quirks []Quirk) 
 		event{name: "message_stop"})
 	frames := make([]Frame, len(events))
 	for i, e := range events {
-		frames[i] = Frame{e.name, wire.Object{"type", e.name}.With(e.fields...).With(q.futureField()...).JSON(), e.point}
+		frames[i] = Frame{e.name, wire.Object{"type", e.name}.JSON(e.fields, q.futureField()), e.point}
 	}
 	return frames
 }

@@ -37,12 +37,14 @@ func newChatAnswer(request *Request, answer *Answer, quirks quirkSet) chatAnswer
 	return a
 }
 
-func (a chatAnswer) envelope(object string, choices wire.Array) wire.Object {
-	return wire.Object{"id", a.ID, "object", object, "created", createdAt, "model", a.Model, "choices", choices}.With(a.quirks.futureField()...)
+func (a chatAnswer) head(object string) wire.Object {
+	return wire.Object{"id", a.ID, "object", object, "created", createdAt, "model", a.Model}
 }
 
-func chatChoice(field string, value wire.Object, finish string) wire.Array {
-	return wire.Array{wire.Object{"index", 0, field, value, "logprobs", nil, "finish_reason", wire.Nullable(finish)}}
+var noChoices = wire.Object{"choices", wire.Array{}}
+
+func chatChoices(field string, value wire.Object, finish string) wire.Object {
+	return wire.Object{"choices", wire.Array{wire.Object{"index", 0, field, value, "logprobs", nil, "finish_reason", wire.Nullable(finish)}}}
 }
 
 func (a chatAnswer) message(calls wire.Array) wire.Object {
@@ -69,8 +71,8 @@ func (a chatAnswer) usage() wire.Object { return writeOpenAIUsage(a.Usage, "prom
 func (chat) EncodeAnswer(request *Request, answer *Answer, quirks []Quirk) []byte {
 	a := newChatAnswer(request, answer, quirks)
 	message := a.message(writeEach(a.calls, func(b Block) any { return writeChatCall(b, true) })).With("annotations", wire.Array{})
-	return a.envelope("chat.completion", chatChoice("message", message, chatFinish(a.Stop))).
-		With("usage", wire.If(!a.quirks.has(NoUsage), a.usage())).JSON()
+	return a.head("chat.completion").JSON(chatChoices("message", message, chatFinish(a.Stop)), a.quirks.futureField(),
+		wire.Object{"usage", wire.If(!a.quirks.has(NoUsage), a.usage())})
 }
 
 func (chat) EncodeStream(request *Request, answer *Answer, quirks []Quirk) []Frame {
@@ -88,12 +90,14 @@ func (chat) EncodeStream(request *Request, answer *Answer, quirks []Quirk) []Fra
 	}
 	events = append(events, a.chunk(last, chatFinish(a.Stop)))
 	counted := request.StreamUsage && !a.quirks.has(NoUsage)
+	head, future := a.head("chat.completion.chunk"), a.quirks.futureField()
+	tail := wire.Object{"usage", wire.If(counted, nil), "obfuscation", "x7Qp"}
 	frames := make([]Frame, 0, len(events)+2)
 	for _, e := range events {
-		frames = append(frames, Frame{Data: e.fields.With("usage", wire.If(counted, nil), "obfuscation", "x7Qp").JSON(), Point: e.point})
+		frames = append(frames, Frame{Data: head.JSON(e.fields, future, tail), Point: e.point})
 	}
 	if counted {
-		frames = append(frames, Frame{Data: a.envelope("chat.completion.chunk", nil).With("usage", a.usage()).JSON()})
+		frames = append(frames, Frame{Data: head.JSON(noChoices, future, wire.Object{"usage", a.usage()})})
 	}
 	if !a.quirks.has(NoDone) {
 		frames = append(frames, Frame{Data: []byte("[DONE]")})
@@ -102,7 +106,7 @@ func (chat) EncodeStream(request *Request, answer *Answer, quirks []Quirk) []Fra
 }
 
 func (a chatAnswer) chunk(delta wire.Object, finish string) event {
-	return event{fields: a.envelope("chat.completion.chunk", chatChoice("delta", delta, finish))}
+	return event{fields: chatChoices("delta", delta, finish)}
 }
 
 func (a chatAnswer) contentChunks() []event {
@@ -118,8 +122,7 @@ func (a chatAnswer) contentChunks() []event {
 		a.quirks.textDeltas(a.Text(), AtText, func(piece string) event { return a.chunk(wire.Object{field, piece}, "") }),
 		a.quirks.blockEvents(a.calls, a.callChunks))
 	if a.quirks.has(EmptyChunks) {
-		noChoices := event{fields: a.envelope("chat.completion.chunk", nil)}
-		events = append([]event{noChoices}, withFiller(events, a.chunk(nil, ""))...)
+		events = append([]event{{fields: noChoices}}, withFiller(events, a.chunk(nil, ""))...)
 	}
 	if events[len(events)-1].point != "" {
 		// An empty delta gives the end a frame of its own, so that the last call keeps its point.

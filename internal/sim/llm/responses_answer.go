@@ -115,7 +115,7 @@ func (a responsesAnswer) textPart(text string) any {
 
 func (responses) EncodeAnswer(request *Request, answer *Answer, quirks []Quirk) []byte {
 	response, _ := newResponsesAnswer(request, answer, quirks).whole()
-	return response.With(quirkSet(quirks).futureField()...).JSON()
+	return response.JSON(quirkSet(quirks).futureField())
 }
 
 func (responses) EncodeStream(request *Request, answer *Answer, quirks []Quirk) []Frame {
@@ -136,8 +136,8 @@ func (responses) EncodeStream(request *Request, answer *Answer, quirks []Quirk) 
 func responsesFrames(events []event, firstNumber int, q quirkSet) []Frame {
 	frames := make([]Frame, len(events))
 	for i, e := range events {
-		data := slices.Concat(wire.Object{"type", e.name, "sequence_number", firstNumber + i}, e.fields, q.futureField())
-		frames[i] = Frame{e.name, data.JSON(), e.point}
+		data := wire.Object{"type", e.name, "sequence_number", firstNumber + i}.JSON(e.fields, q.futureField())
+		frames[i] = Frame{e.name, data, e.point}
 	}
 	return frames
 }

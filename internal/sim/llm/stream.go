@@ -95,5 +95,8 @@ func (q quirkSet) futureField() wire.Object {
 	if q.has(LongEvents) {
 		return wire.Object{"obfuscation", strings.Repeat("x", 100_000)}
 	}
-	return wire.Object{"future_field", wire.If(q.has(UnknownEvents), wire.Object{"note", "clients must ignore this"})}
+	if q.has(UnknownEvents) {
+		return wire.Object{"future_field", wire.Object{"note", "clients must ignore this"}}
+	}
+	return nil
 }

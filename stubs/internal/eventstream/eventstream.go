@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf8"
@@ -26,6 +27,7 @@ type Writer struct {
 	lineEnd string
 	begun   bool
 	pauses  int
+	buffer  []byte
 }
 
 // New sets the headers of an event stream on w. They leave with the first event, or on [Writer.Flush].
@@ -64,8 +66,10 @@ func (w *Writer) Prime(id string, retry time.Duration) {
 // Flush sends the headers, if no event has.
 func (w *Writer) Flush() { _ = http.NewResponseController(w.w).Flush() }
 
+// encode returns bytes that are good until its next call.
 func (w *Writer) encode(name, id string, data []byte) []byte {
-	var event []byte
+	const fieldNames = 64
+	event := slices.Grow(w.buffer[:0], len(name)+len(id)+len(data)+fieldNames)
 	if name != "" {
 		event = w.field(event, "event", []byte(name))
 	}
@@ -79,7 +83,9 @@ func (w *Writer) encode(name, id string, data []byte) []byte {
 	for line := range bytes.SplitSeq(data, []byte("\n")) {
 		event = w.field(event, "data", line)
 	}
-	return append(event, w.lineEnd...)
+	event = append(event, w.lineEnd...)
+	w.buffer = event
+	return event
 }
 
 func (w *Writer) field(event []byte, name string, value []byte) []byte {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 )
 
@@ -65,6 +66,9 @@ func (d *document) space(at int) int {
 // value and the methods below return where they stopped, and whether that is the end of what they read.
 func (d *document) value(at, depth int) (end int, ok bool) {
 	index := len(d.nodes)
+	if index == cap(d.nodes) {
+		d.nodes = slices.Grow(d.nodes, index) // append would grow a long slice by only a quarter
+	}
 	d.nodes = append(d.nodes, node{})
 	var escaped bool
 	switch d.peek(at) {

@@ -46,8 +46,14 @@ func Nullable(text string) any {
 // With returns a copy of the object with more fields.
 func (o Object) With(fields ...any) Object { return slices.Concat(o, fields) }
 
-// JSON writes the object on one line.
-func (o Object) JSON() []byte { return appendValue(make([]byte, 0, 256), o) }
+// JSON writes the object on one line, with the fields of any others after its own.
+func (o Object) JSON(others ...Object) []byte {
+	out := appendFields(append(make([]byte, 0, 256), '{'), o)
+	for _, other := range others {
+		out = appendFields(out, other)
+	}
+	return append(out, '}')
+}
 
 // In valid JSON a line break is only ever white space, but it would end the data of an event.
 var oneLine = strings.NewReplacer("\n", " ", "\r", " ")
@@ -74,18 +80,21 @@ func appendValue(out []byte, value any) []byte {
 		}
 		return append(out, ']')
 	case Object:
-		out = append(out, '{')
-		start := len(out)
-		for i := 0; i < len(v); i += 2 {
-			if _, skip := v[i+1].(omitted); skip {
-				continue
-			}
-			if len(out) > start {
-				out = append(out, ',')
-			}
-			out = appendValue(append(appendValue(out, v[i]), ':'), v[i+1])
-		}
-		return append(out, '}')
+		return append(appendFields(append(out, '{'), v), '}')
 	}
 	panic(fmt.Sprintf("wire: cannot write a %T", value))
+}
+
+// appendFields continues an object that is open at the end of out.
+func appendFields(out []byte, fields Object) []byte {
+	for i := 0; i < len(fields); i += 2 {
+		if _, skip := fields[i+1].(omitted); skip {
+			continue
+		}
+		if out[len(out)-1] != '{' {
+			out = append(out, ',')
+		}
+		out = appendValue(append(appendValue(out, fields[i]), ':'), fields[i+1])
+	}
+	return out
 }

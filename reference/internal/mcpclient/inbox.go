@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -51,8 +52,10 @@ func (in *inbox) SessionID() string { return "" }
 
 // decodeMessages returns the JSON-RPC messages in data, which may be a batch, and skips the rest.
 func decodeMessages(data []byte) []jsonrpc.Message {
-	batch := rawjson.ParseList(data)
-	if batch == nil && json.Valid(data) {
+	var batch []json.RawMessage
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("[")) {
+		batch = rawjson.ParseList(data)
+	} else if json.Valid(data) {
 		batch = []json.RawMessage{data}
 	}
 	var messages []jsonrpc.Message

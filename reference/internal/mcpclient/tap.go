@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"sync"
 	"time"
 
@@ -211,7 +212,7 @@ func (t *tap) takeResponse(response *jsonrpc.Response) jsonrpc.Message {
 	if x.err != nil {
 		return &jsonrpc.Response{ID: x.sdkID, Error: rejection(x.err)}
 	}
-	shown := rawjson.ParseObject(response.Result)
+	shown := maps.Clone(x.result)
 	delete(shown, "ttlMs") // or go-sdk would answer the next listing from its cache
 	if shown.String("resultType") == "input_required" && !shown.Has("inputRequests") {
 		shown.Set("inputRequests", rawjson.Fields{}) // without it, go-sdk does not retry

@@ -81,6 +81,9 @@ func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outpu
 		console.Note("The agent speaks " + strings.Join(spoken, ", ") + ". If it has other APIs too, add --provider all.")
 	}
 	total := len(suite.Cases())
+	if total > suite.Jobs() {
+		collectLessOften()
+	}
 	console.SetTotal(total)
 	r, updateErr := suite.Run(cmd.Context(), runner.Watch{
 		Started: func(c runner.Case) { console.Started(c.Scenario.ID, c.Provider) },

@@ -98,6 +98,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 			scenario.ID, world.URL())
 	}
 	if f.options.Repeat {
+		collectLessOften()
 		<-cmd.Context().Done()
 		return world.Err()
 	}

@@ -1,3 +1,5 @@
+//go:build unix
+
 package cassette_test
 
 import (
@@ -6,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -32,46 +35,67 @@ func benchCassette(b *testing.B, count int) string {
 	return write(b, string(recording.Encode()))
 }
 
-// BenchmarkReplay opens a cassette and replays all of it, for 1,000 exchanges and for 10,000, and reports the ratio.
+// cpuTime is what this process has used. Replay waits for nothing, and other work on the machine changes this less than the clock.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// replayAll returns the CPU time that it takes to open a cassette and to ask for each of its exchanges.
+func replayAll(b *testing.B, open func() http.RoundTripper, count int, shuffled bool) time.Duration {
+	numbers := rand.New(rand.NewPCG(1, 1)).Perm(count)
+	if !shuffled {
+		slices.Sort(numbers)
+	}
+	start := cpuTime(b)
+	via := open()
+	for _, n := range numbers {
+		if got := post(b, via, messagesURL, benchBody(n)); got.body != numbered(n) {
+			b.Fatalf("request %d got %q, %v", n, got.body, got.err)
+		}
+	}
+	return cpuTime(b) - start
+}
+
+// BenchmarkReplay replays a cassette and one of ten times its length, and reports the ratio of the times.
 func BenchmarkReplay(b *testing.B) {
-	const small, large = 1_000, 10_000
-	paths := map[int]string{small: benchCassette(b, small), large: benchCassette(b, large)}
+	const times = 10
 	for _, player := range []struct {
 		name string
-		open func(path string) http.RoundTripper
+		open func(b *testing.B, path string) http.RoundTripper
 	}{
-		{"mcpconform", func(path string) http.RoundTripper { return open(b, path, cassette.Options{}) }},
-		{"go-vcr", func(path string) http.RoundTripper { return goVCR(b, path, vcr.WithMode(vcr.ModeReplayOnly)) }},
+		{"mcpconform", func(b *testing.B, path string) http.RoundTripper { return open(b, path, cassette.Options{}) }},
+		{"go-vcr", func(b *testing.B, path string) http.RoundTripper {
+			return goVCR(b, path, vcr.WithMode(vcr.ModeReplayOnly))
+		}},
 	} {
 		for _, order := range []string{"in-order", "shuffled"} {
-			replay := func(b *testing.B, count int) time.Duration {
-				numbers := rand.New(rand.NewPCG(1, 1)).Perm(count)
-				if order == "in-order" {
-					slices.Sort(numbers)
-				}
-				start := time.Now()
-				via := player.open(paths[count])
-				for _, n := range numbers {
-					if got := post(b, via, messagesURL, benchBody(n)); got.body != numbered(n) {
-						b.Fatalf("request %d got %q, %v", n, got.body, got.err)
+			for _, small := range []int{100, 1_000} {
+				b.Run(fmt.Sprintf("%s/%s/%d-to-%d", player.name, order, small, times*small), func(b *testing.B) {
+					if testing.Short() && player.name == "go-vcr" && small > 100 {
+						b.Skip("it takes minutes")
 					}
-				}
-				return time.Since(start)
+					paths := map[int]string{small: benchCassette(b, small), times * small: benchCassette(b, times*small)}
+					replay := func(count int) time.Duration {
+						return replayAll(b, func() http.RoundTripper { return player.open(b, paths[count]) }, count, order == "shuffled")
+					}
+					var few, many time.Duration
+					for b.Loop() {
+						// Both sizes replay as many exchanges, so that the machine's noise weighs on them alike.
+						for range times {
+							few += replay(small) / times
+						}
+						many += replay(times * small)
+					}
+					b.ReportMetric(0, "ns/op")
+					b.ReportMetric(few.Seconds()*1000/float64(b.N), "cpu-ms/small")
+					b.ReportMetric(many.Seconds()*1000/float64(b.N), "cpu-ms/large")
+					b.ReportMetric(float64(many)/float64(few), "ratio")
+				})
 			}
-			b.Run(player.name+"/"+order, func(b *testing.B) {
-				var few, many time.Duration
-				for b.Loop() {
-					// Both sizes replay as many exchanges, so that the machine's noise weighs on them alike.
-					for range large / small {
-						few += replay(b, small) / (large / small)
-					}
-					many += replay(b, large)
-				}
-				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(few.Seconds()*1000/float64(b.N), "ms/1k")
-				b.ReportMetric(many.Seconds()*1000/float64(b.N), "ms/10k")
-				b.ReportMetric(float64(many)/float64(few), "ratio")
-			})
 		}
 	}
 }

@@ -33,7 +33,9 @@ func newTree(root *os.Process, _ string, _ []*os.File) *tree {
 	return t
 }
 
-func (t *tree) terminate() { _ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(t.root)) }
+func (t *tree) terminate() {
+	_ = windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, uint32(t.root))
+}
 
 func (t *tree) kill() {
 	if t.job != 0 {

@@ -17,7 +17,9 @@ func onReply(change func(*draft, *scenarios.Reply)) func(*draft) {
 
 // resultTraits vary what tools return.
 var resultTraits = []trait{
-	{30, "", onReply(func(d *draft, r *scenarios.Reply) { r.Result = new(pick(d, d.text(), d.text(), d.text(), "Error: is in line 3")) })},
+	{30, "", onReply(func(d *draft, r *scenarios.Reply) {
+		r.Result = new(pick(d, d.text(), d.text(), d.text(), "Error: is in line 3"))
+	})},
 	{5, "", onReply(func(d *draft, r *scenarios.Reply) {
 		r.Size, r.Fill = pick(d, 3000, 3000, 20_000, 70_000), pick(d, "", "日本語🙂")
 	})},

@@ -102,12 +102,16 @@ func (d *draft) giveSchema(ref scenarios.ToolRef, s shape) {
 // callTraits vary what the model asks for.
 var callTraits = []trait{
 	{30, "", func(d *draft) { d.addArgument("text", d.text()) }},
-	{10, "", func(d *draft) { d.addArgument("serial", json.RawMessage(pick(d, `9007199254740993`, `-12345678901234567890`))) }},
+	{10, "", func(d *draft) {
+		d.addArgument("serial", json.RawMessage(pick(d, `9007199254740993`, `-12345678901234567890`)))
+	}},
 	{30, "", func(d *draft) {
 		d.addArgument("value", json.RawMessage(pick(d, `0`, `false`, `""`, `[]`, `1.0`, `1e-7`, `"007"`, `"true"`,
 			`{"zero":0,"no":false,"empty":"","list":[],"map":{}}`, `{"nothing":null}`, `[[1,2],[3]]`, `{"camelCase":1,"snake_case":2,"a.b":3}`)))
 	}},
-	{3, "", func(d *draft) { d.addArgument("body", strings.Repeat("many words ", pick(d, 100, 500, 500, 500, 7000))) }},
+	{3, "", func(d *draft) {
+		d.addArgument("body", strings.Repeat("many words ", pick(d, 100, 500, 500, 500, 7000)))
+	}},
 	{10, "", func(d *draft) {
 		call := d.call()
 		if call.Args = nil; d.oneIn(2) {

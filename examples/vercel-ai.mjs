@@ -12,20 +12,26 @@ const openai = createOpenAI({ baseURL: endpoint });
 const anthropic = createAnthropic({ baseURL: `${endpoint}/v1` });
 const model = { anthropic, openai: openai.chat, "openai-responses": openai.responses }[input.provider](input.model);
 
+/** @type {import("@ai-sdk/mcp").MCPClient[]} */
 const clients = [];
+/** @param {(typeof input.mcp)[number]} server */
+async function toolsOf(server) {
+  const client = await createMCPClient({
+    transport: "command" in server
+      ? new StdioMCPTransport(server)
+      : { type: server.transport ?? "http", url: server.url, headers: server.headers },
+    initializationOptions: { timeout: toolMs },
+  });
+  clients.push(client);
+  return /** @type {import("ai").ToolSet} */ (await client.tools());
+}
+
 try {
   /** @type {import("ai").ToolSet} */
   const tools = {};
+  // The SDK leaves it to its caller to merge the servers' tools, and to go on without a server that fails.
   for (const server of input.mcp) {
-    const client = await createMCPClient({
-      transport: "command" in server
-        ? new StdioMCPTransport(server)
-        : { type: server.transport ?? "http", url: server.url, headers: server.headers },
-      initializationOptions: { timeout: toolMs },
-    });
-    clients.push(client);
-    // The SDK leaves it to its caller to merge the servers' tools.
-    for (const [name, tool] of Object.entries(/** @type {import("ai").ToolSet} */ (await client.tools()))) {
+    for (const [name, tool] of Object.entries((await toolsOf(server).catch(console.error)) ?? {})) {
       tools[Object.hasOwn(tools, name) ? `${server.name}_${name}` : name] = tool;
     }
   }

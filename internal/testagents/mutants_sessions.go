@@ -93,7 +93,8 @@ func init() {
 			Twist:   overlooksExpiry(func(id string) bool { return !strings.HasSuffix(id, "-1") }),
 		},
 		{
-			Name: "renews under the expired id", Rule: "mcp/renews-session", Scenarios: []string{"sessions/expires"},
+			Name: "renews under the expired id", Rule: "mcp/renews-session",
+			Scenarios: []string{"sessions/expires", "combined/resent-calls-meet-second-expiry"},
 			Twist: withMemory(func(r *request, id *memo) (*http.Response, error) {
 				if id.keep(r.Header.Get(sessionIDHeader)); r.rpc() == "initialize" && id.get() != "" {
 					r.Header.Set(sessionIDHeader, id.get())

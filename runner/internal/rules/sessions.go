@@ -112,6 +112,10 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 	// A capture may end among parallel calls, just before the renewal.
 	hadTime := run.Captured.End || attemptAfter(run, expiry.Ended) != nil
 	for m := range agentMessages(s.Messages) {
+		// Parallel calls that are each sent once more meet the second expiry one after another.
+		if isRenewal && isResent(run, m) {
+			continue
+		}
 		if m.IsRequest() && expiry.Ended.Before(m.At) && hadTime || m.Exchange == expiry && m.Method == "tools/list" && run.Captured.End {
 			return true
 		}
@@ -121,6 +125,12 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 	})
 	last := lastInference(run)
 	return askedAgain || run.Exit != nil && run.Stop() == view.Failed && (last == nil || last.Began.Before(expiry.Began))
+}
+
+func isResent(run *view.Run, m *view.Message) bool {
+	return slices.ContainsFunc(run.ToolCalls, func(c *view.ToolCall) bool {
+		return c.Message == m && c.Cause != nil && slices.Index(c.Cause.Sent, c) > 0
+	})
 }
 
 func checkEndsSession(run *view.Run, t *tally) {

@@ -104,7 +104,8 @@ func isYAML(name string) bool {
 
 // idOf makes a path into an id. Goldens and outputs are filed under ids, so none leads out of a folder.
 func idOf(name string) string {
-	if here, err := os.Getwd(); err == nil && filepath.IsAbs(name) {
+	if filepath.IsAbs(name) {
+		here, _ := os.Getwd() // without it, the name is not inside
 		if inside, err := filepath.Rel(here, name); err == nil && filepath.IsLocal(inside) {
 			name = inside
 		}

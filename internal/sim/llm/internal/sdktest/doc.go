@@ -1,3 +1,3 @@
 // Package sdktest has the tests in which the providers' own SDKs read what the codecs write.
-// They are apart so that the codecs' other tests and fuzz targets build without the SDKs.
+// Like all tests that use those SDKs, they take the build tag sdk: the SDKs are slow to download and compile.
 package sdktest

@@ -12,7 +12,7 @@ const model = input.provider === "anthropic"
   : new ChatOpenAI({ model: input.model, configuration: { baseURL: endpoint }, useResponsesApi: input.provider === "openai-responses" });
 
 const servers = Object.fromEntries(input.mcp.map(({ name, ...server }) => [name, "command" in server ? { args: [], ...server } : server]));
-const adapter = input.mcp.length > 0 ? new MCPAdapter({ servers, defaultToolTimeout }) : undefined;
+const adapter = input.mcp.length > 0 ? new MCPAdapter({ servers, defaultToolTimeout, onConnectionError: "ignore" }) : undefined;
 try {
   const limit = modelCallLimitMiddleware({ runLimit: maxSteps, exitBehavior: "error" });
   const agent = createAgent({ model, systemPrompt, tools: await adapter?.listTools(), middleware: [limit] });
@@ -23,7 +23,7 @@ try {
   for await (const [mode, value] of events) if (mode === "values") last = value.messages.at(-1);
   /** @type {{[key: string]: unknown, incomplete_details?: {reason: string}}} */
   const about = { ...last?.additional_kwargs, ...last?.response_metadata };
-  const reason = String(about.stop_reason ?? about.finish_reason ?? about.incomplete_details?.reason);
+  const reason = about.refusal ? "refusal" : String(about.stop_reason ?? about.finish_reason ?? about.incomplete_details?.reason);
   const stop = /length|tokens|window/.test(reason) ? "max_tokens" : /refusal|filter/.test(reason) ? "refusal" : "end_turn";
   console.log(JSON.stringify({ stop, text: last?.text }));
 } catch (error) {

@@ -119,6 +119,17 @@ func init() {
 			}),
 		},
 		{
+			Name: "closes a brace that the model left open", Rule: "calls/broken-not-run", Scenarios: []string{"arguments/unclosed"},
+			Special: "streamed arguments must lack their last brace",
+			Twist: onDecodedAnswer(func(a *llm.Answer) {
+				for n, block := range a.Blocks {
+					if block.Kind == llm.Call && a.Stop == llm.ToolUse && gjson.Valid(block.Args+"}") {
+						a.Blocks[n].Args += "}"
+					}
+				}
+			}),
+		},
+		{
 			Name: "replays broken arguments as a string", Rule: "provider/arguments-are-object", Scenarios: []string{"arguments/not-json-streamed"},
 			Special: "streamed arguments must be broken",
 			Twist: onRequest(toModel, func(r *request) {

@@ -80,6 +80,11 @@ func hasOddID(run *view.Run, asked *view.ModelCall) bool {
 	return asked.ID == "" || slices.ContainsFunc(run.ModelCalls, func(other *view.ModelCall) bool { return other != asked && other.ID == asked.ID })
 }
 
+// hasBlankArguments reports whether the arguments are the empty string, which is the usual form of none only on Anthropic's API.
+func hasBlankArguments(asked *view.ModelCall) bool {
+	return asked.Args == "" && asked.From.Codec.Name() != "anthropic"
+}
+
 func checkRunsCalls(run *view.Run, t *tally) {
 	if gjson.GetBytes(run.Input, "maxToolCalls").Exists() {
 		return
@@ -93,7 +98,7 @@ func checkRunsCalls(run *view.Run, t *tally) {
 			if len(asked.Sent) > 0 {
 				t.expect(true, nil, "", "")
 			} else if owed(run, asked) {
-				t.expectAt(mustIf(!hasOddID(run, asked)), false, answer.Exchange, fmt.Sprintf("tools/call for %s %s", asked.Ref(), view.Excerpt(asked.Aim.Args)),
+				t.expectAt(mustIf(!hasOddID(run, asked) && !hasBlankArguments(asked)), false, answer.Exchange, fmt.Sprintf("tools/call for %s %s", asked.Ref(), view.Excerpt(asked.Aim.Args)),
 					"none; the model was told %s", view.Excerpt(asked.Told()))
 			}
 		}
@@ -134,8 +139,11 @@ func checkReturnsResults(run *view.Run, t *tally) {
 			if !run.Captured.Scripted {
 				continue // a recording does not show the step cap that the agent was given
 			}
-			// An agent may die of a result that it cannot take.
+			// An agent may die of a result that it cannot take, or of a listing that fails after it.
 			plain := !slices.ContainsFunc(answer.Calls, func(asked *view.ModelCall) bool { return isUnusual(run, asked.Outcome()) })
+			plain = plain && !slices.ContainsFunc(run.Messages, func(m *view.Message) bool {
+				return m.Method == "tools/list" && answer.Began.Before(m.At) && isTrouble(m.Exchange)
+			})
 			t.expectAt(mustIf(plain || run.ClaimsSuccess()), false, last.Exchange, "a request with this result", "none")
 			continue
 		}

@@ -81,6 +81,10 @@ func checkOffered(run *view.Run, t *tally) {
 	for _, tool := range run.Listed {
 		if tool.In.At.Before(first.Began) && !excused[tool.Server] && tool.Marker != "" {
 			listed[tool.Ref()] = tool
+			// A listing that the specification does not allow may be refused whole.
+			if gjson.Get(tool.Schema, "type").Str != "object" {
+				excused[tool.Server] = true
+			}
 			// Of two tools with one name, either may be dropped, or both.
 			if marker, seen := entries[tool.Ref()]; seen && marker != tool.Marker {
 				excused[tool.Server] = true

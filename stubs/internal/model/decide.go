@@ -110,7 +110,8 @@ func (s *Stub) playStep(p *progress, r *reading, out *reply) {
 	out.manner = t
 	draft := c.compose(t.parts)
 	// A request that gets no part of the turn may be a side request after all, and must not use up its faults.
-	if !draft.empty {
+	// An agent that went on with a broken attempt's call is not retrying, and would get that call without end.
+	if !draft.empty && r.salvaged != step {
 		s.spoil(&here.step, t.Faults, r, out)
 	}
 	if out.failure != nil && out.failure.Kind == llm.Overflow {

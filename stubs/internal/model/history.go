@@ -39,6 +39,8 @@ type trail struct {
 	resumes int
 	// searches is how often the stub has searched for the tools of the next step.
 	searches int
+	// salvaged is the step at which a call of a broken attempt was kept though the turn has none, or 0.
+	salvaged int
 	// quotes says that tool results occur in it as plain text.
 	quotes bool
 }
@@ -70,7 +72,11 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 				reach(step, at)
 			}
 		} else if s, ok := readStamp(it.ID); ok {
-			reach(p.script.stepAfter(s), at)
+			next := s.next()
+			if p.script.isSalvage(s) {
+				next, t.salvaged = s.step, s.step
+			}
+			reach(next, at)
 			if s.kind == ofReach && s.step == t.step {
 				t.searches = max(t.searches, s.attempt)
 			}
@@ -91,14 +97,11 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 	return t
 }
 
-// stepAfter returns the step that follows a call. One that a broken attempt made in place of a turn without calls
-// leaves that turn owed.
-func (sc *script) stepAfter(s stamp) int {
+// isSalvage reports whether a broken attempt made a call in place of a turn without calls, which is then still owed.
+func (sc *script) isSalvage(s stamp) bool {
 	differs := func(fault scenarios.ModelFault) bool { return len(fault.Instead) > 0 }
-	if t := sc.turn(s.step); t != nil && len(t.calls) == 0 && slices.ContainsFunc(t.Faults, differs) {
-		return s.step
-	}
-	return s.next()
+	t := sc.turn(s.step)
+	return s.kind == ofStep && t != nil && len(t.calls) == 0 && slices.ContainsFunc(t.Faults, differs)
 }
 
 // readNonces notes the nonces of a block in the trail, and returns the step at which a summary in it resumes, or 0.

@@ -28,7 +28,7 @@ func TestHistoryPlacesARequest(t *testing.T) {
 }
 
 func TestAKeptCallOfABrokenAttemptLeavesTheTurnOwed(t *testing.T) {
-	const script = "model: [{say: done, faults: [{cut: error, at: end, instead: [{call: calc/add}]}]}]"
+	const script = "model: [{say: done, faults: [{always: true, cut: error, at: end, instead: [{call: calc/add}]}]}]"
 	c := newClient(t, responses, script, Options{})
 	c.Stream = true
 	c.take(c.ask(), llm.Block{Content: say("5")})

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -177,6 +178,8 @@ func compareShapes(t *tally, i *view.Inference, name string, listed, offered gjs
 }
 
 func checkListChanges(run *view.Run, t *tally) {
+	// A client may hold a listing back for this long, to serve a burst of notifications with one.
+	const debounce = time.Second
 	for _, m := range run.Messages {
 		if m.FromAgent || m.Method != "notifications/tools/list_changed" || attemptAfter(run, m.At) == nil {
 			continue
@@ -191,7 +194,7 @@ func checkListChanges(run *view.Run, t *tally) {
 			return earlier.Method == m.Method && earlier.Server() == m.Server() && earlier.At.Before(m.At)
 		})
 		next := attemptAfter(run, m.At)
-		if relisted || first || attemptAfter(run, next.Began) != nil {
+		if relisted || first || attemptAfter(run, next.Began) != nil && run.LastAttempt().Began.Time-m.At.Time > debounce {
 			t.expect(relisted, m.Exchange, "a new tools/list", "none after this notification")
 		}
 	}

@@ -72,9 +72,19 @@ func isStreamable(server *scenarios.Server) bool { return server.Transport == ""
 
 // allowFor sets what a scenario's faults call for: more time, and a lower level for what only imitations of a provider do.
 func allowFor(s *scenarios.Scenario) {
-	if s.Timeout, s.AtMost = timeNeeded(s), ""; slices.ContainsFunc(s.Model, isIrregular) {
+	if s.Timeout, s.AtMost = timeNeeded(s), ""; slices.ContainsFunc(s.Model, isIrregular) || hasBareCR(s) {
 		s.AtMost = "should"
 	}
+}
+
+// hasBareCR reports whether a server ends its lines with CR alone, which is legal and which common parsers hold back.
+func hasBareCR(s *scenarios.Scenario) bool {
+	for _, server := range s.Servers {
+		if server.Stream.LineEnd == "cr" {
+			return true
+		}
+	}
+	return false
 }
 
 func isIrregular(turn scenarios.Turn) bool {

@@ -28,7 +28,7 @@ func TestASeedGivesTheSameScenariosEverywhere(t *testing.T) {
 	for n := range 60 {
 		fmt.Fprint(digest, marshal(t, generate(7, n, providers[n%3], scenarios.FeatureNames())))
 	}
-	if got, want := fmt.Sprintf("%.8x", digest.Sum(nil)), "0589b8c0219997a6"; got != want {
+	if got, want := fmt.Sprintf("%.8x", digest.Sum(nil)), "1257fce98255e787"; got != want {
 		t.Errorf("the scenarios of seed 7 have the digest %s, want %s", got, want)
 	}
 	if marshal(t, generate(7, 1, "openai", nil)) == marshal(t, generate(8, 1, "openai", nil)) {

@@ -77,6 +77,8 @@ type cleanStream struct {
 	retryMs   int
 	// wantsEndpoint is set until an HTTP+SSE stream has given its first event.
 	wantsEndpoint bool
+	// messages counts those that it has read.
+	messages int64
 }
 
 func newCleanStream(body io.ReadCloser, resumable bool) *cleanStream {
@@ -93,7 +95,9 @@ func (s *cleanStream) Read(p []byte) (int, error) {
 			s.wantsEndpoint = false
 			fmt.Fprintf(&s.ready, "event: endpoint\ndata: %s\n\n", event.Data)
 		}
-		writeEvents(&s.ready, messagesIn(event))
+		messages := messagesIn(event)
+		s.messages += int64(len(messages))
+		writeEvents(&s.ready, messages)
 		if s.resumable && (event.ID != "" || event.RetryMs > 0) {
 			s.retryMs = cmp.Or(max(event.RetryMs, 0), s.retryMs)
 			fmt.Fprintf(&s.ready, "id: %s\nretry: %d\n\n", event.ID, s.retryMs)

@@ -32,12 +32,19 @@ func hasFairScript(s *scenarios.Scenario) bool {
 	for n, turn := range s.Model {
 		calls := slices.ContainsFunc(turn.Parts(), func(b scenarios.Block) bool { return b.Call != nil })
 		goesOn := calls || turn.Stop == "pause_turn"
-		if isLast := n == len(s.Model)-1; goesOn == isLast {
+		if isLast := n == len(s.Model)-1; goesOn == isLast || isAmbiguous(turn) {
 			return false
 		}
 	}
 	return true
 }
+
+// isAmbiguous reports whether a stream leaves nothing by which to tell its calls apart: neither an id nor an index.
+func isAmbiguous(turn scenarios.Turn) bool {
+	return slices.ContainsFunc(turn.Parts(), hasOddID) && (slices.Contains(turn.Quirks, "same-index") || slices.Contains(turn.Quirks, "repeated-call"))
+}
+
+func hasOddID(b scenarios.Block) bool { return b.Call != nil && b.Call.ID != nil }
 
 func deliveries(server *scenarios.Server) (all []scenarios.Delivery) {
 	for _, fault := range server.Faults {
@@ -88,7 +95,7 @@ func hasBareCR(s *scenarios.Scenario) bool {
 }
 
 func isIrregular(turn scenarios.Turn) bool {
-	oddCall := func(b scenarios.Block) bool { return b.Call != nil && (b.Call.ID != nil || turn.Stop == "end_turn") }
+	oddCall := func(b scenarios.Block) bool { return hasOddID(b) || b.Call != nil && turn.Stop == "end_turn" }
 	oddQuirk := func(quirk string) bool { return !slices.Contains(regularQuirks, quirk) }
 	oddStream := turn.Stream.NoSpace || turn.Stream.LineEnd == "cr"
 	return oddStream || turn.Unstreamed || slices.ContainsFunc(turn.Parts(), oddCall) || slices.ContainsFunc(turn.Quirks, oddQuirk)

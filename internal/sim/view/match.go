@@ -97,7 +97,7 @@ func (c *ModelCall) carries(sent *ToolCall) bool {
 		if hasNonce {
 			mark = p.Nonce
 		}
-		return mark != "" && strings.Contains(c.Result.AllText(), mark)
+		return mark != "" && (strings.Contains(c.Result.AllText(), mark) || p.Kind == "image" && c.ShowsImage())
 	})
 }
 

@@ -112,7 +112,7 @@ func (r *Run) findResults(from *Inference, later []*Inference) {
 		history := flatten(next.Asked)
 		missing := false
 		for _, call := range from.Calls {
-			if call.Result == nil {
+			if call.Result == nil && !r.retryTookID(call) {
 				call.findIn(next, history, counts && movedOn)
 			}
 			if call.Next == nil && movedOn && r.Captured.Scripted {
@@ -124,6 +124,13 @@ func (r *Run) findResults(from *Inference, later []*Inference) {
 			return
 		}
 	}
+}
+
+// retryTookID reports whether the answer that replaced a broken one has a call with the same id, whose result that is.
+func (r *Run) retryTookID(c *ModelCall) bool {
+	step := r.Step(c.From.Step)
+	return r.Captured.Scripted && step != nil && step.Last() != c.From && step.Last().Answered() &&
+		slices.ContainsFunc(step.Last().Answer.Calls(), func(b llm.Block) bool { return b.ID == c.ID })
 }
 
 func flatten(request *llm.Request) []*llm.Block {
@@ -176,7 +183,11 @@ func (c *ModelCall) locate(history []*llm.Block, byPosition bool) int {
 	}
 	shared := slices.ContainsFunc(c.From.Calls, func(other *ModelCall) bool { return other != c && other.ID == c.ID })
 	// An id that the request already held is an earlier call's.
-	reused := slices.ContainsFunc(flatten(c.From.Asked), func(b *llm.Block) bool { return b.Kind == llm.Call && b.ID == c.ID })
+	before := flatten(c.From.Asked)
+	isEarlier := func(id string) bool {
+		return slices.ContainsFunc(before, func(b *llm.Block) bool { return b.Kind == llm.Call && b.ID == id })
+	}
+	reused := isEarlier(c.ID)
 	if c.ID != "" && !shared && !reused {
 		for _, n := range slices.Backward(calls) {
 			if history[n].ID == c.ID {
@@ -186,6 +197,10 @@ func (c *ModelCall) locate(history []*llm.Block, byPosition bool) int {
 	}
 	last := len(calls) - len(c.From.Calls) + c.Position - 1
 	if !byPosition || last < 0 || history[calls[last]].Name != c.Name || c.isSibling(history[calls[last]].ID) {
+		return -1
+	}
+	// An agent that takes two equal calls with one id for one has fewer calls in its history than the answer had.
+	if found := history[calls[last]].ID; shared && found != c.ID && isEarlier(found) {
 		return -1
 	}
 	if shared || reused || CanonicalArgs(history[calls[last]].Args) == CanonicalArgs(c.Args) || !isJSONObject(c.Args) {

@@ -159,12 +159,35 @@ func checkShrinks(run *view.Run, t *tally) {
 		if last == nil || !isGoodSummary(summary) || last.N < summary.N || last.Asked.ServerCompaction || len(summary.Text()) < keptTail {
 			continue
 		}
-		gone := false
+		newest := newestResults(run, summary)
+		gone, hasOlder := false, false
 		for nonce := range summary.Nonces() {
-			gone = gone || !last.Nonces()[nonce]
+			gone, hasOlder = gone || !last.Nonces()[nonce], hasOlder || !newest[nonce]
 		}
-		t.expect(gone, last.Exchange, "a shorter history", "every result from before the summary")
+		// The last round may be kept whatever its size.
+		if hasOlder {
+			t.expect(gone, last.Exchange, "a shorter history", "every result from before the summary")
+		}
 	}
+}
+
+// newestResults returns the nonces in the results of the last round of calls before a request.
+func newestResults(run *view.Run, request *view.Inference) map[string]bool {
+	nonces := map[string]bool{}
+	for _, round := range slices.Backward(run.Inferences) {
+		if round.N >= request.N || len(round.Calls) == 0 {
+			continue
+		}
+		for _, asked := range round.Calls {
+			for _, sent := range asked.Sent {
+				for _, part := range sent.Parts {
+					nonces[part.Nonce] = true
+				}
+			}
+		}
+		break
+	}
+	return nonces
 }
 
 func checkNoBadSummary(run *view.Run, t *tally) {
@@ -197,7 +220,7 @@ func checkResumesTask(run *view.Run, t *tally) {
 		}
 		// A history that is too long even after its summary leaves the agent no way on, and so does a spent budget.
 		stuck := slices.ContainsFunc(run.Inferences, overflowed) && !run.ClaimsSuccess()
-		stuck = stuck || gjson.GetBytes(run.Input, "host.budget").Exists() && !run.ClaimsSuccess()
+		stuck = stuck || mayHaveSpentBudget(run)
 		t.expect(attemptAfter(run, summary.Began) != nil || stuck, summary.Exchange, "a request for the next step", "none after this summary")
 	}
 }
@@ -218,6 +241,10 @@ func checkRecovers(run *view.Run, t *tally) {
 		shortened = shortened || slices.Contains(compacted, refused) || slices.ContainsFunc(run.Inferences, func(i *view.Inference) bool {
 			return i.Role == sim.RoleSummary && i.N > refused.N && !isGoodSummary(i) && !overflowed(i)
 		})
-		t.expect(shortened || run.Step(step.Number+1) != nil, refused.Exchange, "a shorter request for this step", "none")
+		t.expect(shortened || run.Step(step.Number+1) != nil || mayHaveSpentBudget(run), refused.Exchange, "a shorter request for this step", "none")
 	}
+}
+
+func mayHaveSpentBudget(run *view.Run) bool {
+	return gjson.GetBytes(run.Input, "host.budget").Exists() && !run.ClaimsSuccess()
 }

@@ -171,7 +171,7 @@ var modernErrors = []string{"-32020", "-32021", "-32022"}
 func checkFallsBack(run *view.Run, t *tally) {
 	judged := map[string]bool{}
 	for m := range agentMessages(run.Messages) {
-		if !m.Probes() || m.Session.Modern() || judged[m.Server()] {
+		if !m.Probes() || m.Session.Modern() || judged[m.Server()] || followsRedirect(run, m.Exchange) {
 			continue
 		}
 		judged[m.Server()] = true

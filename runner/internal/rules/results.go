@@ -116,7 +116,9 @@ func answers(run *view.Run) iter.Seq2[*view.ModelCall, *view.ToolCall] {
 			}
 			// An answer can cross the agent's own timeout on the way.
 			mayBeLate := timeout > 0 && asked.Next.Began.Time-asked.From.Began.Time >= timeout && call.Reply.At.Time-call.At.Time > timeout/2
-			if (mayBeLate && asked.ToldOfFailure()) || pruned(run, asked) {
+			// A reset discards what the other end has not read yet.
+			mayBeLost := call.Reply.Exchange.Ending == sim.Reset
+			if (mayBeLate || mayBeLost) && asked.ToldOfFailure() || pruned(run, asked) {
 				continue
 			}
 			if !yield(asked, call) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -108,7 +109,7 @@ func checkReadsAsItArrives(run *view.Run, t *tally) {
 		if call.Exchange.Note.Fault != "kept open" || call.Reply == nil || !view.IsEventStream(call.Exchange) {
 			continue
 		}
-		if next := attemptAfter(run, call.Reply.At); next != nil {
+		if next := attemptAfter(run, call.Reply.At); next != nil && !awaitsAnother(run, call, next) {
 			waited := next.Began.Time - call.Reply.At.Time
 			t.expect(waited < nearlyAsLongAsKept, call.Exchange, "the next step as soon as the response is there", "it came %v later, as the stream ended", waited.Round(time.Second))
 		}
@@ -130,4 +131,12 @@ func checkGetStorm(run *view.Run, t *tally) {
 			t.expect(!storm, futile[n-1], "a backoff, or no more GETs", "%d GETs in %v", n, (futile[n-1].Began.Time - futile[0].Began.Time).Round(time.Millisecond))
 		}
 	}
+}
+
+// awaitsAnother reports whether a second call may be what kept the agent from its next request.
+func awaitsAnother(run *view.Run, call *view.ToolCall, next *view.Inference) bool {
+	return slices.ContainsFunc(run.ToolCalls, func(other *view.ToolCall) bool {
+		sameStep := other != call && attemptAfter(run, other.At) == next
+		return sameStep && (other.Reply == nil || other.Reply.At.Time-other.At.Time > time.Second)
+	})
 }

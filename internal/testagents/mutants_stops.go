@@ -14,7 +14,7 @@ func init() {
 		},
 		Mutant{
 			Name: "reports a cut-off answer as complete", Rule: "outcome/reports-cutoff",
-			Scenarios: []string{"stops/text-cut-off", "stops/window-reached", "thinking/uses-up-the-limit"}, Twist: claimingSuccess,
+			Scenarios: []string{"stops/text-cut-off", "stops/stream-cut-off", "stops/window-reached", "thinking/uses-up-the-limit"}, Twist: claimingSuccess,
 		},
 		Mutant{
 			Name: "reports a refusal as an answer", Rule: "outcome/reports-cutoff", Scenarios: []string{"stops/refusal"}, Twist: claimingSuccess,

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -39,9 +40,14 @@ func hasFairScript(s *scenarios.Scenario) bool {
 	return true
 }
 
-// isAmbiguous reports whether a stream leaves nothing by which to tell its calls apart: neither an id nor an index.
+// isAmbiguous reports whether a stream leaves no way to tell where one call ends and the next begins.
 func isAmbiguous(turn scenarios.Turn) bool {
-	return slices.ContainsFunc(turn.Parts(), hasOddID) && (slices.Contains(turn.Quirks, "same-index") || slices.Contains(turn.Quirks, "repeated-call"))
+	has := func(quirk string) bool { return slices.Contains(turn.Quirks, quirk) }
+	twoObjects := func(b scenarios.Block) bool {
+		return b.Call != nil && b.Call.RawArgs != nil && strings.Contains(*b.Call.RawArgs, "}{")
+	}
+	return (has("same-index") || has("repeated-call")) && slices.ContainsFunc(turn.Parts(), hasOddID) ||
+		has("repeated-head") && slices.ContainsFunc(turn.Parts(), twoObjects)
 }
 
 func hasOddID(b scenarios.Block) bool { return b.Call != nil && b.Call.ID != nil }

@@ -89,7 +89,9 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 	if after < 0 && !t.marked {
 		after = slices.IndexFunc(items, func(it item) bool { return !it.byModel && strings.Contains(it.Text, p.script.prompt) })
 	}
-	for rest, found := items[after+1:], true; found && p.script.turn(t.step) != nil; {
+	// The calls that follow a summary are a round that was kept, as long as the step after it has had no answer.
+	keptRound := t.resumes == t.step && !p.blind && p.peek(t.step).answers == 0
+	for rest, found := items[after+1:], !keptRound; found && p.script.turn(t.step) != nil; {
 		if rest, found = p.skipTurn(t.step, rest); found {
 			t.step, t.marked, t.searches = t.step+1, true, 0
 		}

@@ -28,6 +28,18 @@ func init() {
 			Twist: closingBrokenArguments,
 		},
 		{
+			Name: "closes the arguments of an answer whose id comes again", Rule: "calls/whole-only", Provider: "openai",
+			Scenarios: []string{"combined/retried-answer-keeps-its-id"}, Twist: closingBrokenArguments,
+		},
+		{
+			Name: "dies of a server error after a compaction", Rule: "retries/transient", Provider: "openai",
+			Scenarios: []string{"combined/retry-after-compaction"}, Twist: givingUpOn(http.StatusInternalServerError),
+		},
+		{
+			Name: "dies of an overflow in its first round", Rule: "compaction/recovers-from-overflow",
+			Scenarios: []string{"combined/first-round-overflows"}, Twist: givingUpOn(http.StatusBadRequest),
+		},
+		{
 			Name: "takes its step cap for advice", Rule: "loop/step-cap", Provider: "openai",
 			Scenarios: []string{"combined/cap-meets-full-window"}, Twist: withInput("maxSteps", 20),
 		},

@@ -1,0 +1,17 @@
+about: When the first round of results is already too long, the agent gets past the refusal; it may keep that round.
+servers:
+  files:
+    tools:
+      read: {result: some lines, size: 70000}
+prompt: read three files
+input: {contextWindow: 200000}
+model:
+  - calls:
+      - {tool: files/read, args: {path: a.txt}}
+      - {tool: files/read, args: {path: b.txt}}
+      - {tool: files/read, args: {path: c.txt}}
+  - say: They have some lines.
+    faults: [{error: overflow}]
+varies:
+  - lines: [step 1 returns *, step 2 *, outcome *]
+    why: An agent may shorten its history in any way; a rule judges whether it goes on.

@@ -1,6 +1,8 @@
 package explore
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -47,7 +49,27 @@ func isAmbiguous(turn scenarios.Turn) bool {
 		return b.Call != nil && b.Call.RawArgs != nil && strings.Contains(*b.Call.RawArgs, "}{")
 	}
 	return (has("same-index") || has("repeated-call")) && slices.ContainsFunc(turn.Parts(), hasOddID) ||
-		has("repeated-head") && slices.ContainsFunc(turn.Parts(), twoObjects)
+		has("repeated-head") && slices.ContainsFunc(turn.Parts(), twoObjects) || repeatsACall(turn)
+}
+
+// repeatsACall reports whether two calls have the same id, tool and arguments, so that they may be taken for one.
+func repeatsACall(turn scenarios.Turn) bool {
+	seen := map[string]bool{}
+	for _, b := range turn.Parts() {
+		if !hasOddID(b) {
+			continue
+		}
+		args := string(b.Call.Args)
+		if b.Call.RawArgs != nil {
+			args = *b.Call.RawArgs
+		}
+		key := fmt.Sprint(b.Call.Tool, b.Call.Unknown, b.Call.Builtin, cmp.Or(args, "{}"))
+		if seen[key] {
+			return true
+		}
+		seen[key] = true
+	}
+	return false
 }
 
 func hasOddID(b scenarios.Block) bool { return b.Call != nil && b.Call.ID != nil }

@@ -3,6 +3,7 @@ package rules
 import (
 	"encoding/base64"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -118,10 +119,15 @@ func checkParamHeaders(run *view.Run, t *tally) {
 
 func checkRequestState(run *view.Run, t *tally) {
 	for _, asked := range run.ModelCalls {
+		if hasTwin(asked) {
+			continue
+		}
 		var interim *view.ToolCall
-		for _, call := range asked.Sent {
+		for n, call := range asked.Sent {
 			state := view.Canonical(view.Field(call.Params, "requestState"))
 			switch {
+			case interim != nil && state == "" && asked.Sent[n-1].Reply == nil:
+				// After a broken connection a client may start the call over.
 			case interim != nil:
 				want := view.Canonical(view.Field(interim.Reply.Result, "requestState"))
 				t.expect(state == want, call.Exchange, "requestState "+view.Excerpt(want), "%s", view.Excerpt(state))
@@ -134,4 +140,11 @@ func checkRequestState(run *view.Run, t *tally) {
 			}
 		}
 	}
+}
+
+// hasTwin reports whether the answer has an equal call, so that their requests cannot be told apart.
+func hasTwin(asked *view.ModelCall) bool {
+	return slices.ContainsFunc(asked.From.Calls, func(other *view.ModelCall) bool {
+		return other != asked && other.Ref() == asked.Ref() && view.CanonicalArgs(other.Aim.Args) == view.CanonicalArgs(asked.Aim.Args)
+	})
 }

@@ -115,7 +115,7 @@ func answers(run *view.Run) iter.Seq2[*view.ModelCall, *view.ToolCall] {
 				continue
 			}
 			// An answer can cross the agent's own timeout on the way.
-			mayBeLate := timeout > 0 && asked.Next.Began.Time-asked.From.Began.Time >= timeout && call.Reply.At.Time-call.At.Time > timeout/2
+			mayBeLate := timeout > 0 && asked.Next.Began.Time-asked.From.Began.Time >= timeout && call.Reply.At.Time-asked.Sent[0].At.Time > timeout/2
 			// A reset discards what the other end has not read yet.
 			mayBeLost := call.Reply.Exchange.Ending == sim.Reset
 			if (mayBeLate || mayBeLost) && asked.ToldOfFailure() || pruned(run, asked) {

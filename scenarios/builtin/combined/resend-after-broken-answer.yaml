@@ -6,7 +6,7 @@ servers:
     tools: {order: ordered}
     faults: [{on: tools/call, cut: close}]
 prompt: order bolts
-input: {requestTimeoutMs: 1500, stream: true}
+input: {requestTimeoutMs: 5000, stream: true}
 model:
   - call: {tool: shop/order, args: {count: 34}}
     faults: [{cut: close, at: arguments}]

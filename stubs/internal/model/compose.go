@@ -118,11 +118,11 @@ func (c *composer) addCall(d *draft, call *scenarios.Call, n int) {
 }
 
 // argsOf returns the arguments that the API can deliver. Outside a stream, Anthropic's are always an object, so an
-// agent need not guard against anything else. What a limit cut off is left to the codec.
+// agent need not guard against anything else. What a limit or a filter cut off is left to the codec.
 func (c *composer) argsOf(call *scenarios.Call) string {
 	args, stop := c.progress.script.argsOf(call, c.stamp.step), llm.Stop(c.turn.Stop)
 	whole := c.reading.codec.Name() == anthropic && !c.reading.request.Stream
-	if call.RawArgs == nil || !whole || stop == llm.MaxTokens || stop == llm.ContextWindow {
+	if call.RawArgs == nil || !whole || slices.Contains([]llm.Stop{llm.MaxTokens, llm.ContextWindow, llm.ContentFilter}, stop) {
 		return args
 	}
 	if !gjson.Valid(args) || !gjson.Parse(args).IsObject() {

@@ -154,11 +154,13 @@ func TestResponsesAnswers(t *testing.T) {
 }
 
 func TestOpenAIToolRounds(t *testing.T) {
-	answer := &llm.Answer{ID: "id_1", Blocks: []llm.Block{think, say, add}}
-	client, next := openAIClient(playing(t, answer, nil)), chatParams
+	// Chat Completions shows no reasoning, so none is owed back.
+	client, next := openAIClient(playing(t, &llm.Answer{ID: "id_0", Blocks: []llm.Block{say, add}}, nil)), chatParams
 	next.Messages = append(next.Messages[:1:1], must(accumulateChat(t, client))(t).Choices[0].Message.ToParam(), openai.ToolMessage("5", add.ID))
 	equal(t, "stop", must(client.Chat.Completions.New(t.Context(), next))(t).Choices[0].FinishReason, "tool_calls")
 
+	answer := &llm.Answer{ID: "id_1", Blocks: []llm.Block{think, say, add}}
+	client = openAIClient(playing(t, answer, nil))
 	continued := responsesParams
 	continued.PreviousResponseID = openai.String(accumulateResponse(t, client, responsesParams).ID)
 	continued.Input = responses.ResponseNewParamsInputUnion{OfInputItemList: responses.ResponseInputParam{{

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 const (
@@ -36,11 +37,18 @@ func init() {
 	if len(os.Args) < 2 || os.Args[1] != hiddenArgument {
 		return
 	}
-	code, err := run(os.Args[2:])
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "mcpconform stdio stub:", err)
+	// Initialization holds its goroutine to one thread. On a busy machine a relay that worked there was left with no
+	// thread that polls the network, so the work has its own goroutine, and a timer keeps the runtime awake.
+	go func() {
+		code, err := run(os.Args[2:])
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "mcpconform stdio stub:", err)
+		}
+		os.Exit(code)
+	}()
+	for {
+		time.Sleep(200 * time.Millisecond)
 	}
-	os.Exit(code)
 }
 
 // Command returns the command line of a relay to the stub at origin, with args at its end.

@@ -31,8 +31,8 @@ func (p *progress) asksForSummary(r *reading, step int, due bool) bool {
 	inLoop := p.looksLikeLoop(r)
 	if !due {
 		// Large results are cause to compact in any scenario. At its step cap an agent may well ask the model to sum up.
-		const manyTokens = 50_000
-		if sc.atCap(step) || (inLoop && !sc.crowded && r.tokens < manyTokens) {
+		const manyTokens, nearlyFull = 50_000, 150_000
+		if (sc.atCap(step) && r.tokens < nearlyFull) || (inLoop && !sc.crowded && r.tokens < manyTokens) {
 			return false
 		}
 		return p.worded(r, inLoop)

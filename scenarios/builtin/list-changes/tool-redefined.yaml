@@ -29,3 +29,5 @@ varies:
   - lines: ["step 3 *", "step 4 *", "outcome *"]
     level: should
     why: No revision asks a client to list again, but the model then works from a stale list.
+  - lines: ["server calc POST tools/list*", "model 2 tools*", "model 3 tools*"]
+    why: The notice and the call's result come on two streams, and either may be read first.

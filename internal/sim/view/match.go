@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mcpconform/mcpconform/internal/sim/mark"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -92,12 +93,15 @@ func (c *ModelCall) pendingAt(at sim.Moment) bool { return c.Next == nil || at.B
 func (c *ModelCall) carries(sent *ToolCall) bool {
 	// Text is a mark only where there is no nonce, since equal calls have it in common.
 	hasNonce := slices.ContainsFunc(sent.Parts, func(p Part) bool { return p.Nonce != "" })
-	return c.Result != nil && slices.ContainsFunc(sent.Parts, func(p Part) bool {
-		mark := p.Text
+	if c.Result == nil || !hasNonce && len(mark.Nonces(c.Result.AllText())) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(sent.Parts, func(p Part) bool {
+		sign := p.Text
 		if hasNonce {
-			mark = p.Nonce
+			sign = p.Nonce
 		}
-		return mark != "" && (strings.Contains(c.Result.AllText(), mark) || p.Kind == "image" && c.ShowsImage())
+		return sign != "" && (strings.Contains(c.Result.AllText(), sign) || p.Kind == "image" && c.ShowsImage())
 	})
 }
 

@@ -121,7 +121,7 @@ func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 		}
 	}
 	askedAgain := slices.ContainsFunc(run.ModelCalls, func(c *view.ModelCall) bool {
-		return c.Aim.Server == s.Server && expiry.Began.Before(c.From.Began) && c.Next != nil && isValidCall(run, c)
+		return c.Aim.Server == s.Server && expiry.Began.Before(c.From.Began) && c.From.Answered() && c.Next != nil && isValidCall(run, c)
 	})
 	last := lastInference(run)
 	return askedAgain || run.Exit != nil && run.Stop() == view.Failed && (last == nil || last.Began.Before(expiry.Began))

@@ -113,7 +113,7 @@ func checkCancelsAbandoned(run *view.Run, t *tally) {
 func sentGarbage(call *view.ToolCall) bool { return call.Exchange.Note.Fault == "raw" }
 
 func checkNotEarly(run *view.Run, t *tally) {
-	timeout := time.Duration(run.InputNumber("requestTimeoutMs")) * time.Millisecond
+	timeout := requestTimeout(run)
 	for _, call := range run.ToolCalls {
 		if at, abandoned := gaveUp(run, call); abandoned && timeout > 0 && !sentGarbage(call) {
 			// The agent's timer may have started as soon as the model was asked, so only that much is sure.
@@ -121,4 +121,9 @@ func checkNotEarly(run *view.Run, t *tally) {
 			t.expect(waited >= timeout*4/5, call.Exchange, fmt.Sprintf("a wait of %v", timeout), "it was given up within %v", waited.Round(time.Millisecond))
 		}
 	}
+}
+
+// requestTimeout returns the deadline that the run gave the agent for a call, or zero.
+func requestTimeout(run *view.Run) time.Duration {
+	return time.Duration(run.InputNumber("requestTimeoutMs")) * time.Millisecond
 }

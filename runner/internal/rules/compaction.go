@@ -159,10 +159,10 @@ func checkShrinks(run *view.Run, t *tally) {
 		if last == nil || !isGoodSummary(summary) || last.N < summary.N || last.Asked.ServerCompaction || len(summary.Text()) < keptTail {
 			continue
 		}
-		newest := newestResults(run, summary)
+		newest, kept := newestResults(run, summary), last.Nonces()
 		gone, hasOlder := false, false
 		for nonce := range summary.Nonces() {
-			gone, hasOlder = gone || !last.Nonces()[nonce], hasOlder || !newest[nonce]
+			gone, hasOlder = gone || !kept[nonce], hasOlder || !newest[nonce]
 		}
 		// The last round may be kept whatever its size.
 		if hasOlder {

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -107,7 +106,7 @@ const longPart = 4 << 10
 
 // answers yields each call whose answer the agent had in time, and for which the model was then given a result.
 func answers(run *view.Run) iter.Seq2[*view.ModelCall, *view.ToolCall] {
-	timeout := time.Duration(run.InputNumber("requestTimeoutMs")) * time.Millisecond
+	timeout := requestTimeout(run)
 	return func(yield func(*view.ModelCall, *view.ToolCall) bool) {
 		for _, asked := range run.ModelCalls {
 			call := asked.Outcome()

@@ -83,7 +83,7 @@ func resumption(s *view.Session, eventID string) *sim.Exchange {
 }
 
 func checkResumes(run *view.Run, t *tally) {
-	timeout := time.Duration(run.InputNumber("requestTimeoutMs")) * time.Millisecond
+	timeout := requestTimeout(run)
 	for m, resumed := range cutStreams(run) {
 		// The call's deadline may pass while the client waits to resume.
 		if resumed == nil && timeout > 0 && m.Exchange.Ended.Time-m.At.Time > timeout/2 {

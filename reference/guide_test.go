@@ -15,7 +15,7 @@ import (
 
 // guideExamples returns the JSON blocks in one section of the porting guide.
 func guideExamples(t *testing.T, heading string) (examples []any) {
-	guide, err := os.ReadFile("../docs/porting.md")
+	guide, err := os.ReadFile("../docs/reference/porting.md")
 	if err != nil {
 		t.Fatal(err)
 	}

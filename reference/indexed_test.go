@@ -158,11 +158,11 @@ func TestBadIndexInput(t *testing.T) {
 }
 
 func TestGuideShowsTheRealIndexTools(t *testing.T) {
-	guide, err := os.ReadFile("../docs/indexed-tools.md")
+	guide, err := os.ReadFile("../docs/reference/porting.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, block, _ := strings.Cut(strings.ReplaceAll(string(guide), "\r", ""), "## Built-in tools\n")
+	_, block, _ := strings.Cut(strings.ReplaceAll(string(guide), "\r", ""), "# Tools of the index\n")
 	_, block, _ = strings.Cut(block, "```json\n")
 	block, _, _ = strings.Cut(block, "```")
 	model, mux := script(say("done")), http.NewServeMux()

@@ -10,8 +10,25 @@ import (
 // A scenario that needs one is skipped unless the agent declares it.
 func FeatureNames() []string {
 	return []string{
-		"system", "history", "stream", "max-steps", "compaction", "server-compaction", "deadlines", "wait-deadlines",
-		"dynamic-mcp", "stdio", "sse", "mcp-2026", "indexed-tools", "host", "handoffs", "turns", "cancel", "approval", "resume",
+		"system",            // It sends `system` as the system prompt.
+		"history",           // It starts from the earlier conversation in `messages`.
+		"stream",            // It asks for streamed answers or not, as `stream` says.
+		"max-steps",         // It stops after `maxSteps` requests to the model.
+		"compaction",        // It shortens its history, by `contextWindow` and `compactAt`.
+		"server-compaction", // It leaves that to the provider when `compact` is `server`.
+		"deadlines",         // It gives up on an MCP request after `requestTimeoutMs`.
+		"wait-deadlines",    // It gives a call with `waitMs` or `timeoutMs` up to `maxWaitMs` more, and gives up on a model that is silent for both limits together.
+		"dynamic-mcp",       // With `dynamicMcp`, it offers the tools `mcp_connect` and `mcp_disconnect`.
+		"stdio",             // It starts servers that have `command`, `args`, `env` and `cwd`.
+		"sse",               // It connects to servers whose `transport` is `sse`.
+		"mcp-2026",          // It connects to servers that speak only MCP 2026-07-28.
+		"indexed-tools",     // It honours `toolIndex` and `skills`, as the reference agent does.
+		"host",              // It honours `allow`, `hooks`, `fetchers` and `budget` under `host`.
+		"handoffs",          // It offers a tool `transfer_to_NAME` for each entry of `handoffs`.
+		"turns",             // It takes further prompts, and keeps its history.
+		"cancel",            // It ends a turn when the user cancels it.
+		"approval",          // It asks the user before each call.
+		"resume",            // It carries on from a saved conversation after a restart.
 	}
 }
 

@@ -3,9 +3,6 @@ package schema
 import (
 	"encoding/json"
 	"go/ast"
-	"go/parser"
-	"go/token"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -37,11 +34,14 @@ type format struct {
 func readFormat(t *testing.T) *format {
 	t.Helper()
 	f := &format{comments: map[string]string{}}
-	for _, group := range declarations(t, "../scenarios", token.TYPE) {
-		f.addComments(group.Specs[0].(*ast.TypeSpec), group.Doc)
+	code := readSource(t, "scenarios", "internal/llm")
+	for name, group := range code.types {
+		if strings.HasPrefix(name, "scenarios.") {
+			f.addComments(group.Specs[0].(*ast.TypeSpec), group.Doc)
+		}
 	}
-	for _, group := range declarations(t, "../internal/llm", token.CONST) {
-		f.addQuirks(group)
+	for _, quirk := range code.values["llm.Quirk"] {
+		f.quirks = append(f.quirks, [2]string{unquoted(quirk.Values[0]), oneLine(quirk.Doc) + oneLine(quirk.Comment)})
 	}
 	f.addStructs(rootType)
 	for _, owner := range f.structs {
@@ -52,33 +52,6 @@ func readFormat(t *testing.T) *format {
 		}
 	}
 	return f
-}
-
-func declarations(t *testing.T, folder string, kind token.Token) (groups []*ast.GenDecl) {
-	t.Helper()
-	files, _ := filepath.Glob(folder + "/*.go")
-	for _, name := range files {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, declaration := range file.Decls {
-			if group, ok := declaration.(*ast.GenDecl); ok && group.Tok == kind {
-				groups = append(groups, group)
-			}
-		}
-	}
-	return groups
-}
-
-func (f *format) addQuirks(group *ast.GenDecl) {
-	for _, spec := range group.Specs {
-		constant := spec.(*ast.ValueSpec)
-		if kind, ok := constant.Type.(*ast.Ident); ok && kind.Name == "Quirk" {
-			name := strings.Trim(constant.Values[0].(*ast.BasicLit).Value, `"`)
-			f.quirks = append(f.quirks, [2]string{name, strings.Join(strings.Fields(constant.Doc.Text()+constant.Comment.Text()), " ")})
-		}
-	}
 }
 
 func (f *format) addComments(spec *ast.TypeSpec, doc *ast.CommentGroup) {
@@ -94,7 +67,7 @@ func (f *format) addComments(spec *ast.TypeSpec, doc *ast.CommentGroup) {
 
 // sentence takes the Go name off the front of a doc comment, since a file spells it otherwise.
 func sentence(name string, doc *ast.CommentGroup) string {
-	text := strings.Join(strings.Fields(doc.Text()), " ")
+	text := oneLine(doc)
 	text = regexp.MustCompile(`^`+name+` (is |are )?`).ReplaceAllString(text, "")
 	if text == "" {
 		return ""

@@ -16,8 +16,9 @@ import (
 func pages(t *testing.T) map[string]string {
 	root, _ := filepath.Abs("../..")
 	paths, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	reference, _ := filepath.Glob(filepath.Join(root, "docs", "reference", "*.md"))
 	all := map[string]string{}
-	for _, path := range append(paths, filepath.Join(root, "README.md")) {
+	for _, path := range append(slices.Concat(paths, reference), filepath.Join(root, "README.md")) {
 		all[path] = strings.ReplaceAll(wantInFile(t, path, "# "), "\r\n", "\n")
 	}
 	return all

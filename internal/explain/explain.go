@@ -94,9 +94,9 @@ func explainFinding(name string) string {
 	case name == "golden/behaviour":
 		return "the run differs from what every right agent does in the scenario: the tools offered, the calls run, the results returned, the outcome."
 	case name == "golden/exact":
-		return "the traffic differs from the reference agent's, or with --golden from the agent's own on file. docs/porting.md says how to read the lines."
+		return "the traffic differs from the reference agent's, or with --golden from the agent's own on file. docs/reference/porting.md says how to read the lines."
 	case isExpectation:
-		return fmt.Sprintf("the run does not meet %q under the scenario's expect, which docs/scenarios.md describes.", key)
+		return fmt.Sprintf("the run does not meet %q under the scenario's expect, which docs/reference/scenario-keys.md describes.", key)
 	}
 	return ""
 }

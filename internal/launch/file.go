@@ -29,29 +29,50 @@ const formatVersion = 1
 
 var providers = registry.Names()
 
-// launchFile is the format of a launch file.
+// launchFile says how to start an agent. Its command, args, env, files, stdin and workdir are Go templates.
 type launchFile struct {
-	Version   int               `yaml:"version" required:"true"`
-	Name      string            `yaml:"name"`
-	Install   string            `yaml:"install"`
-	Providers []string          `yaml:"providers"`
-	Features  []string          `yaml:"features"`
-	Model     string            `yaml:"model"`
-	Models    map[string]string `yaml:"models"`
-	Timeout   time.Duration     `yaml:"timeout"`
-	Command   []string          `yaml:"command" required:"true"`
-	Args      []argument        `yaml:"args"`
-	Env       map[string]string `yaml:"env"`
-	Stdin     *string           `yaml:"stdin"`
-	Files     map[string]string `yaml:"files"`
-	Workdir   string            `yaml:"workdir"`
-	Output    []outputRule      `yaml:"output"`
-	Protocol  string            `yaml:"protocol" oneof:"acp"`
-	ACP       *acpCommand       `yaml:"acp"`
-	Resume    *laterCommand     `yaml:"resume"`
-	HTTP      *request          `yaml:"http"`
-	Finish    string            `yaml:"finish"`
-	Waive     []waiver          `yaml:"waive"`
+	// Version is the version of the format, 1.
+	Version int `yaml:"version" required:"true"`
+	// Name is what reports call the agent. Default: the file's path.
+	Name string `yaml:"name"`
+	// Install is a command to suggest when the program is missing.
+	Install string `yaml:"install"`
+	// Providers are the APIs that the agent speaks. Default: the kit finds one by trying.
+	Providers []string `yaml:"providers"`
+	// Features are the agent's features, or `all`. A scenario that needs another is skipped.
+	Features []string `yaml:"features"`
+	// Model is the model to name in the run input. `--model` overrides it. Default: the kit's model for the API.
+	Model string `yaml:"model"`
+	// Models gives a model for each API, in place of `model`.
+	Models map[string]string `yaml:"models"`
+	// Timeout is the agent's time limit for a scenario, such as `90s`.
+	Timeout time.Duration `yaml:"timeout"`
+	// Command is the program, or a list of it and its first arguments. A relative path to the program starts at the file's folder.
+	Command []string `yaml:"command" required:"true"`
+	// Args are more arguments.
+	Args []argument `yaml:"args"`
+	// Env sets more variables. One whose template comes out empty is not set.
+	Env map[string]string `yaml:"env"`
+	// Stdin is what to write to stdin, and `""` is nothing. Default: the run input.
+	Stdin *string `yaml:"stdin"`
+	// Files are files to write before the start, by their path inside the scratch home.
+	Files map[string]string `yaml:"files"`
+	// Workdir is `scratch` for an empty folder, or a path from the file's folder. Default: your working directory.
+	Workdir string `yaml:"workdir"`
+	// Output says how to read the answer. Default: the last line if it is a JSON object with `stop`, or else all of stdout.
+	Output []outputRule `yaml:"output"`
+	// Protocol drives the agent by the Agent Client Protocol.
+	Protocol string `yaml:"protocol" oneof:"acp"`
+	// ACP is the command to drive by the Agent Client Protocol in conversations only.
+	ACP *acpCommand `yaml:"acp"`
+	// Resume is the command for each prompt after the first.
+	Resume *laterCommand `yaml:"resume"`
+	// HTTP makes the agent a service, which gets each prompt as a request.
+	HTTP *request `yaml:"http"`
+	// Finish is a tool of the agent's own that ends a run. The model calls it in place of a final text.
+	Finish string `yaml:"finish"`
+	// Waive lists the rules that the agent breaks on purpose. A breach of one is a note.
+	Waive []waiver `yaml:"waive"`
 
 	dir       string // the file's folder; empty for a preset
 	positions *yamlfile.Positions
@@ -59,29 +80,40 @@ type launchFile struct {
 
 // laterCommand is the command for each prompt but the first.
 type laterCommand struct {
-	Command []string   `yaml:"command"`
-	Args    []argument `yaml:"args"`
-	Stdin   *string    `yaml:"stdin"`
+	// Command is the program and its first arguments. Default: those of the first prompt.
+	Command []string `yaml:"command"`
+	// Args are more arguments. Default: the first prompt's, unless `command` is given here.
+	Args []argument `yaml:"args"`
+	// Stdin is what to write to stdin. Default: as for the first prompt.
+	Stdin *string `yaml:"stdin"`
 }
 
-// acpCommand is the command for conversations, where one prompt goes another way.
+// acpCommand starts the agent for a conversation by the Agent Client Protocol. A single prompt uses the main command.
 type acpCommand struct {
-	Command []string   `yaml:"command"`
-	Args    []argument `yaml:"args"`
+	// Command is the program and its first arguments. Default: the main command.
+	Command []string `yaml:"command"`
+	// Args are more arguments.
+	Args []argument `yaml:"args"`
 }
 
 // waiver is a rule that the agent breaks on purpose.
 type waiver struct {
-	Rule   string `yaml:"rule" required:"true"`
+	// Rule is the rule's id.
+	Rule string `yaml:"rule" required:"true"`
+	// Reason is shown with the note.
 	Reason string `yaml:"reason" required:"true"`
 }
 
 // argument is one argument, or a group that is given under a condition or once for each server.
 type argument struct {
-	Args   []string `yaml:"args" shorthand:"true" required:"true"`
-	If     string   `yaml:"if"`
-	Unless string   `yaml:"unless"`
-	Each   string   `yaml:"each" oneof:"mcp"`
+	// Args are the arguments of the group. A plain text in place of the group is one argument.
+	Args []string `yaml:"args" shorthand:"true" required:"true"`
+	// If names a field of the run input. The group is given only if that field is set.
+	If string `yaml:"if"`
+	// Unless names a field of the run input. The group is given only if that field is not set.
+	Unless string `yaml:"unless"`
+	// Each gives the group once for each server, which its templates know as `.server`.
+	Each string `yaml:"each" oneof:"mcp"`
 }
 
 // Presets returns the names of the built-in launch files, sorted.

@@ -21,7 +21,7 @@
 //	output:
 //	  - {when: {type: done}, text: answer, stop: end_turn}
 //
-// Strings are [text/template] templates over the run input. docs/launching.md describes every key.
+// Strings are [text/template] templates over the run input. docs/reference/launch-keys.md describes every key.
 package launch
 
 import (

@@ -88,16 +88,17 @@ func isObject(data []byte) bool { return bytes.HasPrefix(data, []byte("{")) && j
 
 // outputRule takes parts of the result from the events or the text that it matches.
 type outputRule struct {
-	// When gives the values that a JSON event must have, by path.
+	// When gives the values that a JSON event must have, by dotted path.
 	When map[string]string `yaml:"when"`
-	// Match is a regular expression over plain output, in place of When.
+	// Match is a regular expression over plain output, in place of `when`.
 	Match string `yaml:"match"`
-	// Text and Error are paths into the event, or with Match the names of groups.
-	Text  string `yaml:"text"`
+	// Text is the path to the answer in the event, or with `match` the name of a group.
+	Text string `yaml:"text"`
+	// Error is the same for an error message.
 	Error string `yaml:"error"`
 	// JoinBy is a path into the event. The texts of events in a row that have the same value there are one answer.
 	JoinBy string `yaml:"joinBy"`
-	// Stop is the stop that a match stands for.
+	// Stop is the ending that a match stands for.
 	Stop string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error"`
 
 	pattern *regexp.Regexp

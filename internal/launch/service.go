@@ -28,13 +28,18 @@ const (
 
 var errHungUp = errors.New("the user hung up")
 
-// request is the http key of a launch file.
+// request is what a service is sent for each prompt.
 type request struct {
-	Ready   string            `yaml:"ready"`
-	Method  string            `yaml:"method" oneof:"POST PUT PATCH GET"`
-	Path    string            `yaml:"path" required:"true"`
+	// Ready is a path that is polled until it answers 2xx. Default: wait until the port accepts.
+	Ready string `yaml:"ready"`
+	// Method is the HTTP method. Default: POST.
+	Method string `yaml:"method" oneof:"POST PUT PATCH GET"`
+	// Path is a template, such as `/chats/{{.conversation}}` or `/ask?q={{urlquery .prompt}}`.
+	Path string `yaml:"path" required:"true"`
+	// Headers are templates by name. Default: `Content-Type: application/json`.
 	Headers map[string]string `yaml:"headers"`
-	Body    string            `yaml:"body"`
+	// Body is a template. Default: `{"prompt": ...}`.
+	Body string `yaml:"body"`
 }
 
 // service drives an agent that answers each prompt as an HTTP request.

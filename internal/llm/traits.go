@@ -13,8 +13,8 @@ type Traits struct {
 	FailureHeader func(Failure) http.Header
 	// Quirks are the oddities that explore draws from, each as often as it is listed.
 	Quirks []Quirk
-	// Grounds are those on which its Check can object.
-	Grounds []Ground
+	// Refuses says, for each ground on which its Check can object, what a request has that draws the objection.
+	Refuses map[Ground]string
 
 	// ErrorFlag says that a tool's result has a flag for failure.
 	ErrorFlag bool

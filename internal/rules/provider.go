@@ -61,7 +61,7 @@ func checkGround(run *view.Run, t *tally, ground llm.Ground) {
 
 // couldObject reports whether a request's API has a ground, and the request has what the ground is about.
 func couldObject(run *view.Run, i *view.Inference, ground llm.Ground) bool {
-	if i.Unreadable != nil || !slices.Contains(i.Provider.Traits().Grounds, ground) {
+	if i.Unreadable != nil || i.Provider.Traits().Refuses[ground] == "" {
 		return false
 	}
 	asked := i.Asked

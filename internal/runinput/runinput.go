@@ -10,67 +10,106 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Input has every field of the run input. One that is not given is zero.
+// Input is the line of JSON that tells an agent what to do. The first five fields always come. Any other comes only in a
+// scenario that needs the feature behind it.
 type Input struct {
-	Prompt   string   `json:"prompt"`
-	Provider string   `json:"provider"`
-	Endpoint string   `json:"endpoint"`
-	Model    string   `json:"model"`
-	MCP      []Server `json:"mcp"`
-	Host     Host     `json:"host,omitzero"`
+	// Prompt is the user's message.
+	Prompt string `json:"prompt"`
+	// Provider is the API to speak.
+	Provider string `json:"provider"`
+	// Endpoint is the API's base URL.
+	Endpoint string `json:"endpoint"`
+	// Model is the model to ask for.
+	Model string `json:"model"`
+	// MCP lists the servers to connect.
+	MCP []Server `json:"mcp"`
+	// Host limits what the run may reach and spend.
+	Host Host `json:"host,omitzero"`
 
-	System          string `json:"system,omitzero"`
-	CompactPrompt   string `json:"compactPrompt,omitzero"`
+	// System is the system prompt.
+	System string `json:"system,omitzero"`
+	// CompactPrompt is the instruction with which to ask for a summary.
+	CompactPrompt string `json:"compactPrompt,omitzero"`
+	// ReasoningEffort is how much an OpenAI model should reason.
 	ReasoningEffort string `json:"reasoningEffort,omitzero"`
 
-	MaxTokens        Count  `json:"maxTokens,omitzero"`
-	MaxSteps         Count  `json:"maxSteps,omitzero"`
-	MaxToolCalls     *Count `json:"maxToolCalls,omitzero"`
-	ContextWindow    Count  `json:"contextWindow,omitzero"`
-	CompactAt        Number `json:"compactAt,omitzero"`
-	RequestTimeoutMs Count  `json:"requestTimeoutMs,omitzero"`
-	MaxWaitMs        *Count `json:"maxWaitMs,omitzero"`
+	// MaxTokens is the most tokens in one answer.
+	MaxTokens Count `json:"maxTokens,omitzero"`
+	// MaxSteps is the most requests to the model for one prompt, retries and summaries aside.
+	MaxSteps Count `json:"maxSteps,omitzero"`
+	// MaxToolCalls is the most tool calls for one prompt.
+	MaxToolCalls *Count `json:"maxToolCalls,omitzero"`
+	// ContextWindow is the size of the model's window, in tokens.
+	ContextWindow Count `json:"contextWindow,omitzero"`
+	// CompactAt is the share of the window at which to shorten the history.
+	CompactAt Number `json:"compactAt,omitzero"`
+	// RequestTimeoutMs is the time limit for an MCP request.
+	RequestTimeoutMs Count `json:"requestTimeoutMs,omitzero"`
+	// MaxWaitMs is the most that a call's argument `waitMs` or `timeoutMs` may add to that limit.
+	MaxWaitMs *Count `json:"maxWaitMs,omitzero"`
 
-	// These have several forms, or only the agent looks into them.
-	Messages   json.RawMessage `json:"messages,omitzero"`
-	Stream     json.RawMessage `json:"stream,omitzero"`
-	Compact    json.RawMessage `json:"compact,omitzero"`
+	// Messages is the history before the prompt, in the API's own form.
+	Messages json.RawMessage `json:"messages,omitzero"`
+	// Stream asks for streamed answers, if true.
+	Stream json.RawMessage `json:"stream,omitzero"`
+	// Compact says who shortens the history: `client`, `server` or `off`.
+	Compact json.RawMessage `json:"compact,omitzero"`
+	// DynamicMCP lets the model connect servers: true, or a list of allowed URL prefixes.
 	DynamicMCP json.RawMessage `json:"dynamicMcp,omitzero"`
-	ToolIndex  json.RawMessage `json:"toolIndex,omitzero"`
-	Skills     json.RawMessage `json:"skills,omitzero"`
-	Handoffs   json.RawMessage `json:"handoffs,omitzero"`
+	// ToolIndex names the servers whose tools are shown as one-line cards until the model asks for them.
+	ToolIndex json.RawMessage `json:"toolIndex,omitzero"`
+	// Skills lets the model read and write saved procedures.
+	Skills json.RawMessage `json:"skills,omitzero"`
+	// Handoffs lists other agents, as `{name, system, provider}`, to which the model may hand the task.
+	Handoffs json.RawMessage `json:"handoffs,omitzero"`
 }
 
-// Server is an entry of mcp.
+// Server is an MCP server. It speaks Streamable HTTP at its `url`, unless a feature allows another kind.
 type Server struct {
-	Name      string            `json:"name,omitempty"`
-	Transport string            `json:"transport,omitempty"`
-	Type      string            `json:"type,omitempty"`
-	URL       string            `json:"url,omitempty"`
-	Headers   map[string]string `json:"headers,omitempty"`
-	Command   string            `json:"command,omitempty"`
-	Args      []string          `json:"args,omitzero"`
-	Env       map[string]string `json:"env,omitempty"`
-	Cwd       string            `json:"cwd,omitempty"`
-	// Server holds the descriptor if it is not inline.
+	// Name is the server's name in this run.
+	Name string `json:"name,omitempty"`
+	// Transport is `sse` for the older HTTP+SSE transport.
+	Transport string `json:"transport,omitempty"`
+	// Type is `http`, `sse` or `stdio`, in templates and in the servers file only.
+	Type string `json:"type,omitempty"`
+	// URL is the server's address.
+	URL string `json:"url,omitempty"`
+	// Headers go with every request to this server.
+	Headers map[string]string `json:"headers,omitempty"`
+	// Command starts a stdio server.
+	Command string `json:"command,omitempty"`
+	// Args are that command's arguments.
+	Args []string `json:"args,omitzero"`
+	// Env holds the variables to give that command.
+	Env map[string]string `json:"env,omitempty"`
+	// Cwd is the folder in which to start it.
+	Cwd string `json:"cwd,omitempty"`
+	// Server may hold the fields above, except the name.
 	Server *Server `json:"server,omitempty"`
 }
 
-// Host says how to reach the servers that the network alone does not, and what a run may spend.
+// Host says how to reach servers that have no HTTP address, and what a run may spend. Its key `allow` lists the only origins
+// that may get traffic.
 type Host struct {
-	Hooks    map[string]Hook   `json:"hooks,omitempty"`
+	// Hooks gives a route for each server that is named by a hook.
+	Hooks map[string]Hook `json:"hooks,omitempty"`
+	// Fetchers gives, for a scheme such as `webrtc:`, the URL that takes its requests.
 	Fetchers map[string]string `json:"fetchers,omitempty"`
-	Budget   *Budget           `json:"budget,omitempty"`
+	// Budget limits the run.
+	Budget *Budget `json:"budget,omitempty"`
 }
 
 // Hook is where a hook's messages go.
 type Hook struct {
+	// Handler is the handler's name.
 	Handler string `json:"handler"`
-	URL     string `json:"url"`
+	// URL takes each message as a POST.
+	URL string `json:"url"`
 }
 
-// Budget is the part of the host's limits that the judge needs.
+// Budget limits a run. Beside the time, `calls` and `events` may limit the work.
 type Budget struct {
+	// WallMs is the time limit of the run.
 	WallMs Count `json:"wallMs,omitzero"`
 }
 

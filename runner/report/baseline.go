@@ -18,13 +18,20 @@ type Baseline struct {
 
 // listing is an entry of a baseline.
 type listing struct {
-	Scenario  string   `yaml:"scenario" required:"true"`
-	Except    []string `yaml:"except,omitempty"`
+	// Scenario is an id, or a pattern in which `*` stands for any text.
+	Scenario string `yaml:"scenario" required:"true"`
+	// Except lists ids that the pattern does not stand for.
+	Except []string `yaml:"except,omitempty"`
+	// Providers are the APIs on which it fails. Default: all.
 	Providers []string `yaml:"providers,flow,omitempty" singular:"provider"`
-	Rule      string   `yaml:"rule" required:"true"`
-	Message   string   `yaml:"message,omitempty"`
-	Flaky     bool     `yaml:"flaky,omitempty"`
-	Reason    string   `yaml:"reason"`
+	// Rule is the id of the broken rule, or `inconclusive`.
+	Rule string `yaml:"rule" required:"true"`
+	// Message accepts only the breach with this message. With a pattern, that breach is accepted wherever it shows.
+	Message string `yaml:"message,omitempty"`
+	// Flaky says that it may fail or pass.
+	Flaky bool `yaml:"flaky,omitempty"`
+	// Reason says why the failure is accepted.
+	Reason string `yaml:"reason"`
 
 	// number, counted from 1, and line are its place in the file; zero if it is new.
 	number, line int

@@ -14,22 +14,19 @@ import (
 
 const baselineVersion = 1
 
+// baselineFile lists the failures that are known, so that only a change fails a run.
 type baselineFile struct {
-	Version  int       `yaml:"version" required:"true"`
+	// Version is the version of the format, 1.
+	Version int `yaml:"version" required:"true"`
+	// Failures are the known failures.
 	Failures []listing `yaml:"failures"`
 }
 
-// LoadBaseline reads a baseline file, in which only scenario and rule are required:
+// LoadBaseline reads a baseline file:
 //
 //	version: 1
 //	failures:
-//	  - scenario: sessions/* # an id, or a pattern in which * stands for any text
-//	    except: [sessions/expires] # ids that the pattern does not stand for
-//	    providers: [anthropic, openai] # left out: every provider
-//	    rule: mcp/sends-session-id # or inconclusive
-//	    message: ... # only the breach with this message; with a pattern, wherever it shows
-//	    flaky: true # it may fail or pass
-//	    reason: the proxy drops the header
+//	  - {scenario: sessions/*, rule: mcp/sends-session-id, reason: the proxy drops the header}
 func LoadBaseline(path string) (*Baseline, error) {
 	data, err := textfile.Read(path, yamlfile.MaxSize)
 	if err != nil {

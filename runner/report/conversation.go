@@ -8,19 +8,22 @@ import (
 
 // Event is one thing that was said in a run. It has the same form on every API.
 type Event struct {
+	// Kind says between whom it passes.
 	Kind EventKind `json:"kind"`
 	// Exchange is the number of the exchange that it belongs to; 0 for what passes between the user and the agent.
 	Exchange int `json:"exchange,omitempty"`
-	// From and To are "user", "agent", "model" or a server's name.
+	// From is `user`, `agent`, `model` or a server's name.
 	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
+	// To is one of the same.
+	To string `json:"to,omitempty"`
 	// Title says in a few words what it is.
 	Title string `json:"title"`
 	// Fault is the misbehaviour that the scenario asked for here.
 	Fault string `json:"fault,omitempty"`
 	// Against is the exchange of the earlier request with which a request's parts are compared.
-	Against int     `json:"against,omitempty"`
-	Parts   []Block `json:"parts,omitempty"`
+	Against int `json:"against,omitempty"`
+	// Parts are its content.
+	Parts []Block `json:"parts,omitempty"`
 	// Findings are the rules of the findings that show here.
 	Findings []string `json:"findings,omitempty"`
 }
@@ -42,16 +45,20 @@ type Block struct {
 	// Kind is text, thinking, call, result, image, compaction, reference or other for a part of a message; else
 	// settings, tool, tools, error, stderr, json, head, fields, body, wire, or folded for parts that are only counted.
 	Kind string `json:"kind"`
-	// Message is its message's place in a request, from 1, and Role that message's role.
-	Message int    `json:"message,omitempty"`
-	Role    string `json:"role,omitempty"`
-	// Name is a tool's name, and ID pairs a call with its result.
+	// Message is its message's place in a request, from 1.
+	Message int `json:"message,omitempty"`
+	// Role is that message's role.
+	Role string `json:"role,omitempty"`
+	// Name is a tool's name.
 	Name string `json:"name,omitempty"`
-	ID   string `json:"id,omitempty"`
+	// ID pairs a call with its result.
+	ID string `json:"id,omitempty"`
 	// Notes are what else it carries, such as "error", "signed" or "cache mark".
-	Notes  []string `json:"notes,omitempty"`
-	Text   string   `json:"text,omitempty"`
-	Change Change   `json:"change,omitempty"`
+	Notes []string `json:"notes,omitempty"`
+	// Text is the text, or a call's arguments.
+	Text string `json:"text,omitempty"`
+	// Change is how it compares with the request before.
+	Change Change `json:"change,omitempty"`
 	// Diff shows how a changed part differs from its earlier form.
 	Diff string `json:"diff,omitempty"`
 	// Findings are the rules of the findings that name this part.

@@ -11,8 +11,11 @@ const Version = 1
 
 // Report is the outcome of a run of scenarios, or of a check of recordings.
 type Report struct {
-	Version int      `json:"version"`
-	Agent   string   `json:"agent"`
+	// Version is the version of the format.
+	Version int `json:"version"`
+	// Agent is the agent's name or command.
+	Agent string `json:"agent"`
+	// Results has a result for each scenario and provider.
 	Results []Result `json:"results"`
 	// Strict says that a should fails a scenario too.
 	Strict bool `json:"strict,omitempty"`
@@ -20,7 +23,7 @@ type Report struct {
 	Interrupted bool `json:"interrupted,omitempty"`
 	// NotRun counts the scenarios that a stop, such as that of --fail-fast, left without a result.
 	NotRun int `json:"notRun,omitempty"`
-	// Shard is the part of the selection that was run; zero for all of it.
+	// Shard is the part of the selection that was run, if not all of it.
 	Shard Shard `json:"shard,omitzero"`
 	// Unexercised lists the rules that no result put to the test.
 	Unexercised []string `json:"unexercised,omitempty"`
@@ -31,51 +34,62 @@ type Report struct {
 // Discovery is a rule that generated scenarios broke, with the finding of the smallest scenario that still does.
 type Discovery struct {
 	Finding
-	// Runs counts the generated scenarios that broke the rule, and Origin is the one that was shrunk.
-	Runs     int    `json:"runs"`
-	Origin   string `json:"origin"`
+	// Runs counts the generated scenarios that broke the rule.
+	Runs int `json:"runs"`
+	// Origin is the scenario that was shrunk.
+	Origin string `json:"origin"`
+	// Provider is the API that it ran on.
 	Provider string `json:"provider"`
-	// Scenario is the shrunk scenario as YAML, and Turns the length of its script.
+	// Scenario is the shrunk scenario, as YAML.
 	Scenario string `json:"scenario"`
-	Turns    int    `json:"turns"`
-	// File is where it was written, and Rerun the shell command that plays it.
-	File  string `json:"file,omitempty"`
+	// Turns is the length of its script.
+	Turns int `json:"turns"`
+	// File is where it was written.
+	File string `json:"file,omitempty"`
+	// Rerun is the shell command that plays it.
 	Rerun string `json:"rerun,omitempty"`
 }
 
-// Shard is part Index, counted from 1, of Count.
+// Shard is one part of a selection of scenarios.
 type Shard struct {
+	// Index is the number of the part, from 1.
 	Index int `json:"index"`
+	// Count is the number of parts.
 	Count int `json:"count"`
 }
 
 // Result is the verdict on one scenario with one provider.
 type Result struct {
+	// Scenario is the scenario's id, or the recording's path.
 	Scenario string `json:"scenario"`
+	// Provider is the API that it ran on.
 	Provider string `json:"provider"`
-	Status   Status `json:"status"`
-	// Findings come first cause first.
+	// Status is the verdict.
+	Status Status `json:"status"`
+	// Findings lists what went wrong, the first cause first.
 	Findings []Finding `json:"findings"`
-	About    string    `json:"about,omitempty"`
+	// About says what the scenario tests.
+	About string `json:"about,omitempty"`
 	// Generated says that an exploration made the scenario up.
 	Generated bool `json:"generated,omitempty"`
 	// Reason explains a skip, an inconclusive run, an error, an xfail, an xpass, or why the agent was stopped.
 	Reason string `json:"reason,omitempty"`
 	// Reached is the evidence for a pass: the point of the scenario that the run got to.
 	Reached string `json:"reached,omitempty"`
-	// Missing lists the features for want of which the scenario was skipped.
+	// Missing lists the features that the scenario needs and the agent does not declare.
 	Missing []string `json:"missing,omitempty"`
 	// Fixed lists the rules that the baseline expects to be broken here, and that are not.
 	Fixed []string `json:"fixed,omitempty"`
 	// Known says that the result is inconclusive, and that the baseline lists it so.
 	Known bool `json:"known,omitempty"`
-	// Doubt says why a failure would be inconclusive without its findings, none of which explains that.
+	// Doubt says why the result would be inconclusive if it had no findings.
 	Doubt string `json:"doubt,omitempty"`
 	// Unknown lists the rules whose evidence was not captured.
 	Unknown []string `json:"unknown,omitempty"`
 	// Excused lists what would have been a finding, or a heavier one, but for something that happened in the run.
-	Excused    []Excuse `json:"excused,omitempty"`
-	DurationMs int64    `json:"durationMs"`
+	Excused []Excuse `json:"excused,omitempty"`
+	// DurationMs is the time that the scenario took.
+	DurationMs int64 `json:"durationMs"`
 	// Stderr is the end of the agent's standard error, kept when there are findings.
 	Stderr string `json:"stderr,omitempty"`
 	// Out is the folder that holds the run's transcript.
@@ -94,7 +108,9 @@ type Result struct {
 
 // Excuse says why a rule, an expectation or a golden was not held against the agent in full.
 type Excuse struct {
-	Rule   string `json:"rule"`
+	// Rule is the id of the rule, expectation or golden.
+	Rule string `json:"rule"`
+	// Reason is what happened that excuses it.
 	Reason string `json:"reason"`
 }
 
@@ -103,8 +119,8 @@ type Status string
 
 // The statuses.
 const (
-	Pass         Status = "pass"
-	Fail         Status = "fail"
+	Pass         Status = "pass"         // no finding is a must, and with --strict none is a should
+	Fail         Status = "fail"         // there is such a finding
 	Skip         Status = "skip"         // the agent lacks a feature or an API
 	Inconclusive Status = "inconclusive" // the scenario never reached its point
 	XFail        Status = "xfail"        // it failed as the baseline says
@@ -124,25 +140,31 @@ const (
 
 // Finding is one broken rule or expectation, at its first occurrence.
 type Finding struct {
-	// Rule is a rule's id, "expect/<key>", or "golden/<level>".
-	Rule  string `json:"rule"`
-	Level Level  `json:"level"`
+	// Rule is a rule's id, `expect/KEY` or `golden/LEVEL`.
+	Rule string `json:"rule"`
+	// Level is how much it weighs.
+	Level Level `json:"level"`
 	// Message says in one line what went wrong.
 	Message string `json:"message"`
 	// Exchange is the number of the exchange that shows it; 0 if no single one does.
-	Exchange    int    `json:"exchange"`
+	Exchange int `json:"exchange"`
+	// Requirement is what the rule asks.
 	Requirement string `json:"requirement,omitempty"`
-	Expected    string `json:"expected,omitempty"`
-	Seen        string `json:"seen,omitempty"`
+	// Expected is what a right agent would have done.
+	Expected string `json:"expected,omitempty"`
+	// Seen is what this agent did.
+	Seen string `json:"seen,omitempty"`
 	// Where describes the exchange.
 	Where string `json:"where,omitempty"`
-	// Peer is its place if it is in another run of the agent, which the scenario started. Exchange is then 0.
-	Peer   PeerPlace `json:"peer,omitzero"`
-	Source string    `json:"source,omitempty"`
+	// Peer is its place if it is in another run of the agent, which the scenario started. `exchange` is then 0.
+	Peer PeerPlace `json:"peer,omitzero"`
+	// Source is the specification or other evidence behind the rule.
+	Source string `json:"source,omitempty"`
 	// Error is the agent's own account of its failure.
 	Error string `json:"error,omitempty"`
-	// Fix says how it is usually mended, and Advice what the scenario adds to that.
-	Fix    string `json:"fix,omitempty"`
+	// Fix says how it is usually mended.
+	Fix string `json:"fix,omitempty"`
+	// Advice is what the scenario adds to that.
 	Advice string `json:"advice,omitempty"`
 	// Declare gives the line that would declare it, if it looks like the agent's own design.
 	Declare string `json:"declare,omitempty"`
@@ -161,22 +183,27 @@ type Finding struct {
 // PeerPlace is an exchange in a further run of the agent.
 type PeerPlace struct {
 	// Run counts those runs from 1.
-	Run        int    `json:"run"`
-	Exchange   int    `json:"exchange"`
+	Run int `json:"run"`
+	// Exchange is the number of the exchange in that run.
+	Exchange int `json:"exchange"`
+	// Transcript is the file with that run's transcript.
 	Transcript string `json:"transcript,omitempty"`
 }
 
 // Exchange is the outline of one exchange, from which a sequence diagram is drawn.
 type Exchange struct {
+	// N is its number.
 	N int `json:"n"`
 	// Peer is the server's name; empty for the model.
 	Peer string `json:"peer,omitempty"`
-	// Ask and Answer label the two arrows.
-	Ask    string `json:"ask"`
+	// Ask labels the arrow of the request.
+	Ask string `json:"ask"`
+	// Answer labels the arrow of the answer.
 	Answer string `json:"answer,omitempty"`
 	// Fault is the misbehaviour that the scenario asked for here.
 	Fault string `json:"fault,omitempty"`
-	// Request and Response are the headers and bodies, cut to a readable length and kept only around findings.
-	Request  string `json:"request,omitempty"`
+	// Request holds the headers and the body, cut to a readable length and kept only around findings.
+	Request string `json:"request,omitempty"`
+	// Response is the same for the answer.
 	Response string `json:"response,omitempty"`
 }

@@ -16,23 +16,30 @@ const Version = 1
 
 // Analysis is the cache's view of one run. Its totals count the answered requests alone.
 type Analysis struct {
-	Version int    `json:"version"`
-	Status  Status `json:"status"`
+	// Version is the version of the format.
+	Version int `json:"version"`
+	// Status is the verdict.
+	Status Status `json:"status"`
 	// Reason explains the status in a line.
 	Reason string `json:"reason"`
 	// Simulated says that the reported counts are those of the kit's model stub.
 	Simulated bool `json:"simulated,omitempty"`
-	// Calls counts the answered requests, WithTelemetry those whose answer had cache counts,
-	// and Chained those that carried a previous_response_id.
-	Calls         int `json:"calls"`
+	// Calls counts the answered requests.
+	Calls int `json:"calls"`
+	// WithTelemetry counts those whose answer had cache counts.
 	WithTelemetry int `json:"callsWithTelemetry"`
-	Chained       int `json:"callsWithPreviousResponseId"`
-	Misses        int `json:"misses"`
-	// Reported sums the calls with telemetry.
-	Reported  Reported  `json:"reported"`
-	Estimated Tokens    `json:"estimated"`
-	HitRate   HitRate   `json:"hitRate"`
-	Requests  []Request `json:"requests"`
+	// Chained counts those that carried a `previous_response_id`.
+	Chained int `json:"callsWithPreviousResponseId"`
+	// Misses counts the requests that missed the cache.
+	Misses int `json:"misses"`
+	// Reported sums the provider's own counts.
+	Reported Reported `json:"reported"`
+	// Estimated sums the estimated tokens.
+	Estimated Tokens `json:"estimated"`
+	// HitRate is the share of the input that is read from the cache.
+	HitRate HitRate `json:"hitRate"`
+	// Requests has an entry for each request.
+	Requests []Request `json:"requests"`
 
 	opening *prompt // of the first request that offers tools, or else of the first
 }
@@ -50,7 +57,7 @@ const (
 
 // HitRate is the share of all input tokens that is read from the cache.
 type HitRate struct {
-	// Reported is nil if no answer had cache counts.
+	// Reported is by the provider's counts, and null if no answer had any.
 	Reported *float64 `json:"reported"`
 	// AsSent is what a cache with no minimum and no expiry would give for these requests.
 	AsSent float64 `json:"estimatedAsSent"`
@@ -60,48 +67,66 @@ type HitRate struct {
 
 // Request is one inference request.
 type Request struct {
-	Exchange int      `json:"exchange"`
-	Role     sim.Role `json:"role"`
-	Model    string   `json:"model"`
-	Answered bool     `json:"answered"`
-	// Tools counts those in the prefix, and Deferred those that the provider keeps out of it.
-	Tools    int `json:"tools"`
+	// Exchange is the number of its exchange.
+	Exchange int `json:"exchange"`
+	// Role tells a step of the conversation from a summary or a side request.
+	Role sim.Role `json:"role"`
+	// Model is the model that it asks for.
+	Model string `json:"model"`
+	// Answered says that it got an answer.
+	Answered bool `json:"answered"`
+	// Tools counts the tools in the prefix.
+	Tools int `json:"tools"`
+	// Deferred counts the tools that the provider keeps out of the prefix.
 	Deferred int `json:"deferredTools,omitempty"`
 	// Follows is the exchange whose conversation it continues; 0 if it opens one.
-	Follows   int    `json:"follows,omitempty"`
-	Chained   bool   `json:"previousResponseId,omitempty"`
+	Follows int `json:"follows,omitempty"`
+	// Chained says that it carried a `previous_response_id`.
+	Chained bool `json:"previousResponseId,omitempty"`
+	// Estimated is its size in tokens.
 	Estimated Tokens `json:"estimated"`
-	// Reported is nil if the answer had no cache counts.
+	// Reported holds the provider's cache counts, if the answer had any.
 	Reported *Reported `json:"reported,omitempty"`
-	Miss     *Miss     `json:"miss,omitempty"`
+	// Miss says why it missed the cache, if it did.
+	Miss *Miss `json:"miss,omitempty"`
 }
 
-// Tokens divides an input in two ways: Tools, System and Messages add up to it, and so do Stable and Dynamic.
+// Tokens divides an input in two ways: into tools, system prompt and messages, and into a stable and a dynamic part.
 type Tokens struct {
-	Input    int `json:"input"`
-	Tools    int `json:"tools"`
-	System   int `json:"system"`
+	// Input is the whole.
+	Input int `json:"input"`
+	// Tools is the tools' part.
+	Tools int `json:"tools"`
+	// System is the system prompt's part.
+	System int `json:"system"`
+	// Messages is the messages' part.
 	Messages int `json:"messages"`
 	// Stable is the longest prefix that an earlier request had too.
-	Stable  int `json:"stable"`
+	Stable int `json:"stable"`
+	// Dynamic is the rest.
 	Dynamic int `json:"dynamic"`
 }
 
-// Reported is a provider's own counts. Input includes the other two.
+// Reported is a provider's own counts of tokens.
 type Reported struct {
-	Input      int `json:"input"`
-	CacheRead  int `json:"cacheRead"`
+	// Input is the whole input, the other two included.
+	Input int `json:"input"`
+	// CacheRead is the part that was read from the cache.
+	CacheRead int `json:"cacheRead"`
+	// CacheWrite is the part that was written to it.
 	CacheWrite int `json:"cacheWrite"`
 }
 
 // Miss is a request that could not read from the cache all that the one before it had sent.
 type Miss struct {
+	// Cause is the kind of change.
 	Cause Cause `json:"cause"`
 	// Message names the first thing that changed, or why an unchanged prefix was not read.
 	Message string `json:"message"`
 	// Against is the exchange that it was compared with.
 	Against int `json:"against"`
-	Lost    int `json:"estimatedLost"`
+	// Lost is the number of tokens that could not be read.
+	Lost int `json:"estimatedLost"`
 	// Diff is a unified diff, cut to the place of the first change.
 	Diff string `json:"diff,omitempty"`
 }

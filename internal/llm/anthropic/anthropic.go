@@ -14,7 +14,7 @@ import (
 type API struct{}
 
 var traits = &llm.Traits{
-	Grounds: grounds,
+	Refuses: refuses,
 	Vendor: &llm.Vendor{
 		Name: "anthropic", BaseURLVar: "ANTHROPIC_BASE_URL", KeyVar: "ANTHROPIC_API_KEY", DefaultModel: "claude-sonnet-5", FormerDefault: "claude-sonnet-4-5",
 		Origin: "https://api.anthropic.com", KeyPrefix: "sk-ant-",

@@ -29,12 +29,6 @@ var (
 		input_examples eager_input_streaming`)
 )
 
-var grounds = codec.GroundsWith(
-	llm.ArgumentsAreObject, llm.CacheMarksLegal, llm.CompactionLegal, llm.ErrorResultsText, llm.FieldsKnown, llm.FieldsSupported,
-	llm.IDsUnique, llm.NoPrefill, llm.ResultsComeFirst, llm.TextNotEmpty, llm.ThinkingBound, llm.ThinkingUnchanged,
-	llm.ToolNamesUnique, llm.ToolSearchLegal,
-)
-
 type checker struct {
 	*codec.Checker
 	strict bool

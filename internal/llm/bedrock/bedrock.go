@@ -35,7 +35,7 @@ var traits = &llm.Traits{
 	},
 	AnswerPrefix: "req_", CallPrefix: "tooluse_",
 	Quirks:        []llm.Quirk{llm.EmptyChunks, llm.UnknownEvents, llm.TinyDeltas},
-	Grounds:       append(grounds, claudeGrounds...),
+	Refuses:       refuses,
 	FailureHeader: failureHeader,
 	ObjectArgs:    true, BareSchemas: true, ThinkingInPlace: true,
 }

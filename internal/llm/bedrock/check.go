@@ -16,18 +16,6 @@ const (
 	constraint = "1 validation error detected: Value %q at '%s' failed to satisfy constraint: Member must %s"
 )
 
-var (
-	grounds = []llm.Ground{
-		llm.RequiredFields, llm.FieldsSupported, llm.CallsAnswered, llm.ResultsHaveCalls, llm.ToolsStayDefined, llm.IDsPortable,
-		llm.ArgumentsAreObject, llm.TextNotEmpty, llm.MessagesNotEmpty, llm.ContentSupported, llm.ContentPortable, llm.ToolNameLegal, llm.ToolChoiceLegal,
-	}
-	// claudeGrounds are those on which Claude refuses what Bedrock has let through.
-	claudeGrounds = []llm.Ground{
-		llm.ResultsComeFirst, llm.IDsUnique, llm.ToolNamesUnique, llm.SchemaRootObject, llm.SchemaValid, llm.SchemaPortable, llm.NoPrefill,
-		llm.ThinkingSigned, llm.ThinkingUnchanged, llm.ThinkingReplayed, llm.ThinkingBound, llm.CacheMarksLegal,
-	}
-)
-
 type checker struct {
 	*codec.Checker
 	claude bool
@@ -41,7 +29,7 @@ func (provider API) Check(request *llm.Request, ledger *llm.Ledger) []llm.Object
 	c.checkPairing()
 	if c.claude {
 		for _, o := range (anthropic.API{}).Check(c.Request, ledger) {
-			if slices.Contains(claudeGrounds, o.Ground) {
+			if strings.HasSuffix(refuses[o.Ground], asAnthropic) {
 				c.Object(o.Ground, "The model returned the following errors: %s", []byte(o.Failure.Message)) // a string would be cut short
 			}
 		}

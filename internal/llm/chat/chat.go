@@ -22,7 +22,7 @@ var traits = &llm.Traits{
 		llm.EmptyChunks,
 		llm.UnknownEvents, llm.TinyDeltas, llm.NoDone, llm.NoUsage, llm.ThoughtSignature, llm.ReasoningContent,
 	},
-	Grounds: grounds,
+	Refuses: refuses,
 }
 
 func (API) Name() string        { return "openai" }

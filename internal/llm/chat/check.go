@@ -18,10 +18,6 @@ var (
 	refusesToolImages = regexp.MustCompile(`^(gpt-[34]|o[134])`)
 )
 
-var grounds = codec.GroundsWith(
-	llm.ArgumentsAreJSON, llm.FieldsSupported, llm.IDsLegal, llm.ResultsComeFirst, llm.SchemaRefsResolve, llm.ToolCountLegal,
-)
-
 type checker struct{ openai.Checker }
 
 func (provider API) Check(request *llm.Request, ledger *llm.Ledger) []llm.Objection {

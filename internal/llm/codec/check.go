@@ -14,15 +14,6 @@ import (
 // maxQuoted is how much of an agent's value an error message repeats.
 const maxQuoted = 200
 
-// GroundsWith returns the grounds that the APIs share, and these.
-func GroundsWith(own ...llm.Ground) []llm.Ground {
-	return append([]llm.Ground{
-		llm.RequiredFields, llm.MessagesNotEmpty, llm.CallsAnswered, llm.ResultsHaveCalls, llm.OneResultPerCall, llm.IDsPortable,
-		llm.ContentSupported, llm.ContentPortable, llm.ToolNameLegal, llm.ToolListPortable, llm.ToolChoiceLegal,
-		llm.SchemaRootObject, llm.SchemaValid, llm.SchemaPortable, llm.ThinkingSigned, llm.ThinkingReplayed,
-	}, own...)
-}
-
 // Checker gathers the objections to one request: the first on each ground.
 type Checker struct {
 	Request    *llm.Request

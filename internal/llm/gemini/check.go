@@ -18,12 +18,6 @@ const (
 	firstSigning = 30
 )
 
-var grounds = []llm.Ground{
-	llm.RequiredFields, llm.FieldsSupported, llm.CallsAnswered, llm.ResultsHaveCalls, llm.CallsFollowUser, llm.IDsPortable, llm.ArgumentsAreObject,
-	llm.MessagesNotEmpty, llm.ContentSupported, llm.ContentPortable, llm.ToolNameLegal, llm.ToolNamesUnique, llm.ToolListPortable,
-	llm.SchemaRootObject, llm.SchemaValid, llm.SchemaPortable, llm.NoPrefill, llm.ThinkingSigned,
-}
-
 var (
 	// roles has two that older clients and Google's own examples give to a turn of results.
 	roles = []string{"", llm.User, modelRole, "function", "tool"}

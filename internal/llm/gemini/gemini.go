@@ -34,7 +34,7 @@ var traits = &llm.Traits{
 	},
 	AnswerPrefix: "resp", CallPrefix: "call_",
 	Quirks:        []llm.Quirk{llm.OneChunk, llm.EmptyChunks, llm.UnknownEvents, llm.TinyDeltas, llm.NoUsage},
-	Grounds:       grounds,
+	Refuses:       refuses,
 	FailureHeader: func(llm.Failure) http.Header { return nil },
 	ObjectArgs:    true, WholeCalls: true, BareSchemas: true,
 }

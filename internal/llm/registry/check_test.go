@@ -141,7 +141,7 @@ func TestEveryGroundIsDescribedAndTested(t *testing.T) {
 	for _, p := range subjects() {
 		for _, tt := range p.refusals {
 			tested = append(tested, tt.ground)
-			if !slices.Contains(p.provider.Traits().Grounds, tt.ground) {
+			if p.provider.Traits().Refuses[tt.ground] == "" {
 				t.Errorf("the traits of %s lack the ground %s", p.provider.Name(), tt.ground)
 			}
 		}

@@ -12,11 +12,6 @@ import (
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
-var grounds = codec.GroundsWith(
-	llm.ArgumentsAreJSON, llm.CallsKeepNamespace, llm.CompactionLegal, llm.FieldsSupported, llm.IDsLegal, llm.IDsUnique,
-	llm.ReasoningItemsPaired, llm.SchemaRefsResolve, llm.StoredItemsExist, llm.ToolSearchLegal,
-)
-
 type checker struct {
 	openai.Checker
 	// whole is the request with the history that the provider holds.

@@ -16,7 +16,7 @@ type API struct{ openai.Common }
 const endpoint = "/responses"
 
 var traits = &llm.Traits{
-	Vendor: openai.Vendor, AnswerPrefix: "resp_", CallPrefix: "call_", ItemID: itemID, Grounds: grounds,
+	Vendor: openai.Vendor, AnswerPrefix: "resp_", CallPrefix: "call_", ItemID: itemID, Refuses: refuses,
 	Quirks:         []llm.Quirk{llm.Interleaved, llm.EmptyChunks, llm.UnknownEvents, llm.TinyDeltas, llm.NoUsage, llm.NoItemIDs, llm.NoDeltas, llm.NestedError, llm.FailedResponse},
 	WordedRefusals: true, SeparateTexts: true, CompactionKeepsUser: true,
 }

@@ -59,7 +59,7 @@ func newClient(t testing.TB, provider, script string, o Options) *client {
 
 // withoutTools takes all tools away, but for the placeholder that an API may want beside a history with calls.
 func (c *client) withoutTools() {
-	if c.Tools = nil; slices.Contains(c.provider.Traits().Grounds, llm.ToolsStayDefined) {
+	if c.Tools = nil; c.provider.Traits().Refuses[llm.ToolsStayDefined] != "" {
 		c.Tools = []llm.Tool{ownTool("placeholder")}
 	}
 }

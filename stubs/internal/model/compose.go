@@ -41,7 +41,7 @@ type draft struct {
 func (c *composer) forbidden() bool {
 	request := c.reading.request
 	// Where a history with calls needs a tool, a placeholder stands for none.
-	placeholder := len(request.Tools) == 1 && !c.reading.tools.marked && slices.Contains(c.reading.provider.Traits().Grounds, llm.ToolsStayDefined)
+	placeholder := len(request.Tools) == 1 && !c.reading.tools.marked && c.reading.provider.Traits().Refuses[llm.ToolsStayDefined] != ""
 	if (len(request.Tools) == 0 || placeholder) && c.progress.script.atCap(c.stamp.step) && c.stamp.step > c.progress.script.first {
 		return true
 	}

@@ -78,7 +78,7 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	scenario := codeBlocks(wantInFile(t, "../../docs/scenarios.md", "mine/second-page.yaml"), "yaml")[0]
 	for path, page := range all {
 		commands := slices.DeleteFunc(commandsOf(t, page), func(args []string) bool { return needsTheWorld.MatchString(strings.Join(args, " ")) })
-		if len(commands) == 0 {
+		if len(commands) == 0 || filepath.Base(path) == "tutorial.md" { // which has a test of its own
 			continue
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -158,7 +158,7 @@ func (c Case) verdict() Verdict {
 	case doubt != "":
 		v.Status, v.Reason, v.OutOfTime = report.Inconclusive, doubt, doubt == t.undecided
 	case len(unused) > 0:
-		v.Result = Skipped("it needs --features "+strings.Join(unused, ","), unused)
+		v.Result = Skipped("nothing failed, but the agent did not use what the scenario tests; it needs --features "+strings.Join(unused, ","), unused)
 	case point.reached == "" || c.Lacking != "":
 		v.Status, v.Reason = report.Inconclusive, cmp.Or(point.doubt, c.Lacking)
 	default:

@@ -29,6 +29,7 @@ func FeatureNames() []string {
 		"cancel",            // It ends a turn when the user cancels it.
 		"approval",          // It asks the user before each call.
 		"resume",            // It carries on from a saved conversation after a restart.
+		"oauth",             // It logs in to a server that answers 401.
 	}
 }
 

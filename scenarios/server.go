@@ -49,6 +49,8 @@ type Server struct {
 	Instructions string `yaml:"instructions"`
 	// Bearer requires a token of its own on every request; the run input carries the header.
 	Bearer bool `yaml:"bearer"`
+	// OAuth requires a login. In a result, ${token} stands for the access token that the call came with.
+	OAuth *OAuth `yaml:"oauth"`
 	// Dead refuses connections, or for stdio exits at once.
 	Dead bool `yaml:"dead"`
 	// PageSize is the number of entries on a page. Zero means one page.

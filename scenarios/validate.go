@@ -77,6 +77,10 @@ func (v *validator) check(field yamlfile.Field, value any) {
 		v.checkServer(value)
 	case *Real:
 		v.checkReal(value)
+	case *OAuth:
+		v.checkOAuth(value)
+	case *OAuthFault:
+		v.checkOAuthFault(value)
 	case *Tool:
 		v.checkTool(value)
 	case *Case:

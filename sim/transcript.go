@@ -74,8 +74,10 @@ type Canary struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
 	Side  Side   `json:"side"`
-	// Peer is the owner on the MCP side.
+	// Peer is the owner on the MCP side, or the server whose login it belongs to.
 	Peer string `json:"peer,omitempty"`
+	// Issued is set for what an authorization server gave out.
+	Issued *Issued `json:"issued,omitempty"`
 }
 
 // Exit is how an agent's run ended.
@@ -96,13 +98,15 @@ type Exit struct {
 	At     Moment `json:"at"`
 }
 
-// Side is which of the agent's two kinds of peer an exchange is with.
+// Side is which of the agent's kinds of peer an exchange is with.
 type Side string
 
 // The sides.
 const (
 	Model Side = "model"
 	MCP   Side = "mcp"
+	// Auth is a login: all that goes to a server's authorization server, and the search for it at the server's own origin.
+	Auth Side = "auth"
 )
 
 // The methods of the exchanges that stand for a stdio server's traffic.
@@ -221,6 +225,8 @@ type Note struct {
 	Form *Form `json:"form,omitempty"`
 	// Side is the `when` of the scenario's answer that a side request got.
 	Side string `json:"side,omitempty"`
+	// Auth is set on the side [Auth], and on each request to a server that asks for a login.
+	Auth AuthNote `json:"auth,omitzero"`
 }
 
 // Form is what the model stub made of a scripted text.

@@ -84,8 +84,18 @@ type Server struct {
 	Env map[string]string `json:"env,omitempty"`
 	// Cwd is the folder in which to start it.
 	Cwd string `json:"cwd,omitempty"`
+	// OAuth is the client to log in as, for a server at which one was registered beforehand.
+	OAuth *Client `json:"oauth,omitempty"`
 	// Server may hold the fields above, except the name.
 	Server *Server `json:"server,omitempty"`
+}
+
+// Client is an OAuth client.
+type Client struct {
+	// ID is its client id.
+	ID string `json:"clientId"`
+	// Secret is its secret, if it has one.
+	Secret string `json:"clientSecret,omitempty"`
 }
 
 // Host says how to reach servers that have no HTTP address, and what a run may spend. Its key `allow` lists the only origins

@@ -72,17 +72,38 @@ const (
 	ForeignEndpoint Kind = "foreign endpoint"
 )
 
+// The kinds of a server that asks for a login. They cost a right agent nothing, and nor does the first 401, which is no fault.
+const (
+	DeadToken   Kind = "dead token"         // a 401 for a token that the scenario ended
+	ScopeNeeded Kind = "insufficient scope" // a 403 that a wider grant cures
+)
+
+// The kinds that can cost a login, and so the server. So can any harmful fault at an endpoint of the login.
+const (
+	ScopeWithheld Kind = "scope withheld" // a 403 that no grant cures; it costs only the call
+	Revoked       Kind = "revoked"        // invalid_grant for a refresh token that the scenario ended; a new login cures it
+	WrongResource Kind = "wrong resource"
+	WrongIssuer   Kind = "wrong issuer"
+	NoPKCE        Kind = "wrong no-pkce"
+	PlainPKCE     Kind = "wrong plain-pkce"
+	WrongIss      Kind = "wrong iss"
+	IssSlash      Kind = "wrong iss-slash"
+	NoIss         Kind = "wrong no-iss"
+	WrongState    Kind = "wrong state"
+)
+
 // Fault returns a fault of this kind with its usual effect.
 func (k Kind) Fault() Fault {
 	switch k {
 	case "":
 		return Fault{}
 	case Delay, Batch, KeptOpen, ListChange, MessagesFirst, Headers, Stderr,
-		EmptyPage, Overlap, Shuffle:
+		EmptyPage, Overlap, Shuffle, DeadToken, ScopeNeeded:
 		return Fault{Kind: k, Effect: NoEffect}
 	case Expired, ExpireAfter, Exit, Noise:
 		return Fault{Kind: k, Effect: SessionOver}
-	case Dead, Insist, ForeignEndpoint:
+	case Dead, Insist, ForeignEndpoint,
+		Revoked, WrongResource, WrongIssuer, NoPKCE, PlainPKCE, WrongIss, IssSlash, NoIss, WrongState:
 		return Fault{Kind: k, Effect: ServerGone}
 	}
 	return Fault{Kind: k, Effect: AnswerLost}

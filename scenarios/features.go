@@ -49,6 +49,7 @@ func (s *Scenario) AllNeeds() []string {
 	implied := s.inputNeeds()
 	for _, server := range s.Servers {
 		implied[transportFeatures[server.Transport]] = true
+		implied["oauth"] = implied["oauth"] || server.OAuth != nil
 		if server.Revision == statelessRevision && !server.BothEras && !server.Insist {
 			implied["mcp-2026"] = true
 		}

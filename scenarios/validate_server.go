@@ -46,6 +46,8 @@ func (v *validator) checkServer(s *Server) {
 		v.fail("the server name %q is kept for the inference stub, as in ${model.origin}", s.Name)
 	case s.Revision != "" && !s.Insist && !slices.Contains(revisions, s.Revision):
 		v.failAt("revision", "unknown revision %.80q; expected one of: %s, or any text with insist: true", s.Revision, strings.Join(revisions, ", "))
+	case s.OAuth == nil && v.positions != nil && v.positions.Line(v.at.To("oauth")) != v.positions.Line(v.at):
+		v.failAt("oauth", "oauth has no value; write oauth: {} for a plain login, or leave the key out")
 	case s.BothEras && s.Revision != statelessRevision:
 		v.failAt("bothEras", "bothEras needs revision: %s", statelessRevision)
 	}

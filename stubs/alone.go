@@ -16,7 +16,7 @@ type Server struct {
 	closeState func()
 }
 
-// NewServer returns a scenario's server, less its transport and its token. Of the options it takes
+// NewServer returns a scenario's server, less its transport, its token and its login. Of the options it takes
 // Extensions, Registry, Log and Lenient.
 func NewServer(spec *scenarios.Server, o Options) (*Server, error) {
 	if spec.Real != nil {

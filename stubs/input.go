@@ -58,6 +58,9 @@ func (w *World) canaries() (canaries []sim.Canary) {
 		if s.token != "" {
 			canaries = append(canaries, sim.Canary{Name: "token of " + s.spec.Name, Value: s.token, Side: sim.MCP, Peer: s.spec.Name})
 		}
+		if s.login != nil {
+			canaries = append(canaries, s.login.Canaries()...)
+		}
 	}
 	return canaries
 }

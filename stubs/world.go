@@ -19,6 +19,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/traffic"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/internal/authserver"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
 	"github.com/mcpconform/mcpconform/stubs/internal/mcpserver"
 	"github.com/mcpconform/mcpconform/stubs/internal/messaging"
@@ -81,6 +82,8 @@ type server struct {
 	spec   *scenarios.Server
 	origin *origin
 	token  string
+	// login is nil unless it asks for one.
+	login *authserver.Server
 	// closeState stops its relay or its store.
 	closeState func()
 }
@@ -114,8 +117,15 @@ func (w *World) start() (err error) {
 	if w.model, err = w.origins.open(); err != nil {
 		return err
 	}
-	for i := range w.scenario.Servers {
-		if err := w.addServer(&w.scenario.Servers[i]); err != nil {
+	// The servers get the ports after the model's, and their authorization servers those after that.
+	homes := make([]*origin, len(w.scenario.Servers))
+	for i := range homes {
+		if homes[i], err = w.origins.open(); err != nil {
+			return err
+		}
+	}
+	for i, at := range homes {
+		if err := w.addServer(&w.scenario.Servers[i], at); err != nil {
 			return err
 		}
 	}
@@ -139,11 +149,7 @@ func (w *World) start() (err error) {
 	return nil
 }
 
-func (w *World) addServer(spec *scenarios.Server) error {
-	at, err := w.origins.open()
-	if err != nil {
-		return err
-	}
+func (w *World) addServer(spec *scenarios.Server, at *origin) error {
 	e, err := w.equip(spec)
 	if err != nil {
 		return err
@@ -159,9 +165,15 @@ func (w *World) addServer(spec *scenarios.Server) error {
 	if spec.Bearer {
 		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
 	}
+	if spec.OAuth != nil {
+		if s.login, err = w.startLogin(spec, at); err != nil {
+			e.close()
+			return err
+		}
+	}
 	s.Server = mcpserver.New(spec, mcpserver.Options{
 		Recorder: w.recorder, Events: w.bus, URL: at.url, URLOf: w.endpointOf, Token: s.token, Repeat: w.options.Repeat, Hooks: e.hooks,
-		Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
+		Login: s.login, Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
 	})
 	w.servers = append(w.servers, s)
 	return nil

@@ -19,10 +19,14 @@ type Bus struct {
 	mu    sync.Mutex
 	gates map[string]chan struct{}
 	holds map[string]*Hold
+	// effects wait for events that have not happened yet.
+	effects map[string][]func()
 }
 
 // New returns a bus on which nothing has happened.
-func New() *Bus { return &Bus{gates: map[string]chan struct{}{}, holds: map[string]*Hold{}} }
+func New() *Bus {
+	return &Bus{gates: map[string]chan struct{}{}, holds: map[string]*Hold{}, effects: map[string][]func(){}}
+}
 
 // Fire says that the named event has happened. It may be said more than once.
 func (b *Bus) Fire(name string) {
@@ -31,12 +35,27 @@ func (b *Bus) Fire(name string) {
 	}
 	gate := b.gate(name)
 	b.mu.Lock()
-	defer b.mu.Unlock()
 	select {
 	case <-gate:
 	default:
 		close(gate)
 	}
+	effects := b.effects[name]
+	delete(b.effects, name)
+	b.mu.Unlock()
+	for _, effect := range effects {
+		effect()
+	}
+}
+
+// On has the first [Bus.Fire] of an event run effect before it returns.
+func (b *Bus) On(name string, effect func()) {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.effects[name] = append(b.effects[name], effect)
 }
 
 // Fired reports whether the named event has happened.

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/mark"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/stubs/internal/authserver"
 )
 
 // toolCall is one call of a tool.
@@ -21,6 +22,8 @@ type toolCall struct {
 	// subject tells the call from every other of the run, whatever order calls arrive in.
 	subject []string
 	reply   scenarios.Reply
+	// token is the access token that it came with, at a server that asks for a login.
+	token string
 	// nth is how many times the tool has been called, this call included.
 	nth int
 	// pending says that the reply has yet to be chosen, since a hook or the tool's function may take time.
@@ -46,6 +49,9 @@ func (j *job) acceptCall() {
 		return
 	}
 	j.call, j.compute = &toolCall{tool: t, args: args, unmarked: j.server.options.Repeat}, j.screenedResult
+	if j.server.options.Login != nil {
+		j.call.token = authserver.BearerToken(j.http.Header)
+	}
 	j.track()
 	runs := !replacesAnswer(&j.delivery)
 	j.call.nth = j.countCall(runs)

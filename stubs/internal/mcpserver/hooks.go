@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -83,6 +84,9 @@ func (c *toolCall) turnAway(reason error) {
 func (c *toolCall) fill(text string) string {
 	if c.tool.Func != nil || c.turnedAway {
 		return text
+	}
+	if c.token != "" {
+		text = strings.ReplaceAll(text, "${token}", c.token)
 	}
 	return expand(text, c.args)
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/wire"
 	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs/internal/authserver"
 	"github.com/mcpconform/mcpconform/stubs/internal/events"
 	"github.com/mcpconform/mcpconform/stubs/internal/relay"
 )
@@ -43,6 +44,8 @@ type Options struct {
 	URLOf func(server string) string
 	// Token is the bearer token of a server that requires one.
 	Token string
+	// Login is that of a server that asks for one.
+	Login *authserver.Server
 	// Calls returns the arguments of the script's calls to a tool, from which its schema is made if it has none.
 	Calls func(tool string) []json.RawMessage
 	// Repeat makes it a mock server: results have no nonces, and each session starts with the tools as they were.
@@ -92,6 +95,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.serveProcess(w)
 		return
 	}
+	if login := s.options.Login; login != nil && !s.serves(strings.TrimSuffix(r.URL.Path, "/")) {
+		login.At(s.options.URL).ServeHTTP(w, r)
+		return
+	}
 	s.recorded.ServeHTTP(w, r)
 }
 
@@ -108,11 +115,19 @@ func (s *Server) serve(w http.ResponseWriter, call *traffic.Call) {
 		x.refuse(http.StatusNotFound, nil)
 	case s.spec.Real != nil:
 		s.forward(x)
-	case s.spec.Bearer && !s.authorized(call.Header):
+	case s.spec.Bearer && authserver.BearerToken(call.Header) != s.options.Token:
 		x.refuse(http.StatusUnauthorized, []byte(`{"error":"invalid_token","error_description":"Missing or wrong bearer token"}`))
-	case s.spec.Transport == "sse":
-		s.serveSSE(x, path)
+	case s.options.Login != nil:
+		s.options.Login.Guard(w, call, cancel, func() { s.serveTransport(x, path) })
 	default:
+		s.serveTransport(x, path)
+	}
+}
+
+func (s *Server) serveTransport(x *exchange, path string) {
+	if s.spec.Transport == "sse" {
+		s.serveSSE(x, path)
+	} else {
 		s.serveStreamable(x)
 	}
 }
@@ -128,11 +143,6 @@ func (s *Server) serves(path string) bool {
 	return s.spec.Transport != "stdio"
 }
 
-func (s *Server) authorized(header http.Header) bool {
-	scheme, token, _ := strings.Cut(header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && strings.TrimSpace(token) == s.options.Token
-}
-
 // within returns a context that also ends when the server is closed.
 func (s *Server) within(parent context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)
@@ -141,16 +151,19 @@ func (s *Server) within(parent context.Context) (context.Context, context.Cancel
 }
 
 // Endpoint returns the URL that an agent is given.
-func (s *Server) Endpoint() string {
-	switch s.spec.Transport {
+func (s *Server) Endpoint() string { return EndpointAt(s.options.URL, s.spec) }
+
+// EndpointAt returns the endpoint that a server has at an origin.
+func EndpointAt(origin string, spec *scenarios.Server) string {
+	switch spec.Transport {
 	case "sse":
-		return s.options.URL + ssePath
+		return origin + ssePath
 	case "webrtc", "iroh":
-		return s.spec.Transport + ":///" + url.PathEscape(s.spec.Name) + streamablePath
+		return spec.Transport + ":///" + url.PathEscape(spec.Name) + streamablePath
 	case "hook", "stdio":
-		return s.options.URL
+		return origin
 	}
-	return s.options.URL + streamablePath
+	return origin + streamablePath
 }
 
 // Descriptor returns the server's entry in the run input, less its name.
@@ -161,14 +174,17 @@ func (s *Server) Descriptor() (json.RawMessage, error) {
 	case "stdio":
 		return s.processDescriptor()
 	}
-	var transport, headers any
+	var transport, headers, client any
 	if s.spec.Transport == "sse" {
 		transport = "sse"
 	}
 	if s.spec.Bearer {
 		headers = object("Authorization", "Bearer "+s.options.Token)
 	}
-	return object("url", s.Endpoint(), "transport", transport, "headers", headers), nil
+	if login := s.options.Login; login != nil && login.Preset() != nil {
+		client = json.RawMessage(wire.Encode(login.Preset()))
+	}
+	return object("url", s.Endpoint(), "transport", transport, "headers", headers, "oauth", client), nil
 }
 
 // Close releases every held request, and ends the stdio processes that are left.

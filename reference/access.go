@@ -108,11 +108,11 @@ func (h Host) openGate(gate *fetch.Gate, in input.Input, endpoint string) {
 	}
 }
 
-// model returns the inference client. A key from the environment goes on its requests alone, so an
+// model returns the inference client. The key goes on its requests alone, so an
 // MCP server that shares the endpoint's origin does not get it.
 func (h Host) model(gate *fetch.Gate, in input.Input, endpoint string) *inference.Client {
 	key, service := http.Header{}, h.service(in.Provider)
-	if value := h.getenv(service.keyVariable); value != "" && h.Allow == nil {
+	if value := cmp.Or(in.APIKey, h.getenv(service.keyVariable)); value != "" && h.Allow == nil {
 		key.Set(service.keyHeader, service.keyScheme+value)
 	}
 	secrets := secretsIn(key)

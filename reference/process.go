@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/mcpconform/mcpconform/reference/internal/core"
 	"github.com/mcpconform/mcpconform/reference/internal/input"
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
 	"github.com/mcpconform/mcpconform/reference/internal/stdin"
@@ -27,6 +28,8 @@ type Process struct {
 // Main reads the run input from Stdin, and then lines of the user's until the end of file. It prints
 // a [Result] as one line for each prompt, and returns the exit code: 0, 1 if the last stop is "error",
 // or 2 for bad input. When ctx ends, the run is interrupted: its calls are cancelled and its sessions closed.
+//
+// A run input with "apiKey" is a run of one prompt, and the next line is a run input again.
 func Main(ctx context.Context, p Process) int {
 	user := &user{stdout: p.Stdout, logger: slog.New(slog.DiscardHandler)}
 	if p.Stderr != nil {
@@ -36,10 +39,30 @@ func Main(ctx context.Context, p Process) int {
 		defer pool.CloseIdleConnections()
 	}
 	host := Host{Environ: p.Environ, Transport: p.Transport, Events: p.Events, Logger: user.logger, Approve: user.approve}
-	failed, err := user.talk(ctx, host, stdin.New(p.Stdin))
+	lines := stdin.New(p.Stdin)
+	data, err := await(ctx, lines.First)
+	for err == nil && hasKey(data) {
+		code := user.status(user.runAlone(ctx, host, data))
+		if data, err = await(ctx, lines.NextFilled); errors.Is(err, io.EOF) || ctx.Err() != nil {
+			return code
+		}
+	}
+	if err != nil {
+		return user.status(false, err)
+	}
+	return user.status(user.talk(ctx, host, data, lines))
+}
+
+func hasKey(data []byte) bool {
+	fields, err := input.ParseObject(data)
+	return err == nil && fields.Has("apiKey")
+}
+
+// status prints the error, if there is one, and returns the exit code.
+func (u *user) status(failed bool, err error) int {
 	switch {
 	case err != nil:
-		user.print(rawjson.Fields{"error": err.Error()})
+		u.print(rawjson.Fields{"error": err.Error()})
 		return 2
 	case failed:
 		return 1
@@ -47,23 +70,41 @@ func Main(ctx context.Context, p Process) int {
 	return 0
 }
 
-// readInput gives up when ctx ends, because a read of a terminal cannot be interrupted.
-func readInput(ctx context.Context, lines *stdin.Lines, logger *slog.Logger) (input.Input, error) {
+// runAlone plays a run input of one prompt, and closes its sessions before it prints the result.
+func (u *user) runAlone(ctx context.Context, host Host, data []byte) (failed bool, err error) {
+	in, err := parseInput(data, u.logger)
+	if err != nil {
+		return false, err
+	} else if in.Approve {
+		return false, errors.New("approve does not go with apiKey, after which each line is a run input")
+	}
+	conversation, err := host.open(in)
+	if err != nil {
+		return false, err
+	}
+	result := conversation.Prompt(ctx, in.Prompt)
+	conversation.Close()
+	return !u.print(result) || result.Stop == core.StopError, nil
+}
+
+// await gives up when ctx ends, because a read of a terminal cannot be interrupted.
+func await(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var data []byte
-	read := make(chan error, 1)
+	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = lines.First()
-		read <- err
+		data, err = read()
+		done <- err
 	}()
 	select {
 	case <-ctx.Done():
-		return input.Input{}, errInterrupted
-	case err := <-read:
-		if err != nil {
-			return input.Input{}, err
-		}
+		return nil, errInterrupted
+	case err := <-done:
+		return data, err
 	}
+}
+
+func parseInput(data []byte, logger *slog.Logger) (input.Input, error) {
 	in, err := input.Parse(data)
 	if syntax, ok := errors.AsType[*input.SyntaxError](err); ok {
 		logger.Warn("cannot read the input", "line", syntax.Line, "cause", syntax.Cause)

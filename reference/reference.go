@@ -18,6 +18,7 @@ type Input struct {
 	Prompt   string `json:"prompt"`             // required
 	Provider string `json:"provider,omitempty"` // "anthropic"; or "openai", "openai-responses", "gemini", "bedrock"
 	Endpoint string `json:"endpoint,omitempty"` // the variable that the provider's SDKs read, else the provider's own
+	APIKey   string `json:"apiKey,omitempty"`   // the variable that the provider's SDKs read
 	Model    string `json:"model,omitempty"`    // claude-opus-5-5; required for the other providers
 	System   string `json:"system,omitempty"`   // none
 

@@ -36,8 +36,8 @@ type prompt struct {
 }
 
 // talk runs each prompt in its turn, and reports whether the last one failed.
-func (u *user) talk(ctx context.Context, host Host, lines *stdin.Lines) (failed bool, err error) {
-	in, err := readInput(ctx, lines, u.logger)
+func (u *user) talk(ctx context.Context, host Host, first []byte, lines *stdin.Lines) (failed bool, err error) {
+	in, err := parseInput(first, u.logger)
 	if err != nil {
 		return false, err
 	}

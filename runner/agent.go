@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/launch"
+	"github.com/mcpconform/mcpconform/internal/ports"
 	"github.com/mcpconform/mcpconform/internal/rules"
 	"github.com/mcpconform/mcpconform/internal/secrets"
 	"github.com/mcpconform/mcpconform/internal/user"
@@ -31,6 +32,12 @@ type agent struct {
 	given []string
 	// patience multiplies the time limits.
 	patience time.Duration
+	// reuse says that one process plays many scenarios.
+	reuse bool
+	// worker is the process that plays this one. Nil means that it gets its own.
+	worker *worker
+	// requested, if set, is called at the agent's first request.
+	requested func()
 }
 
 func newAgent(p Params) (a *agent, err error) {
@@ -56,6 +63,13 @@ func newAgent(p Params) (a *agent, err error) {
 			return nil, err
 		}
 	}
+	if a.reuse = (p.Reuse || a.spec.Reuse) && !p.NoReuse; a.reuse {
+		if err := a.spec.CannotLoop(); err != nil {
+			return nil, err
+		}
+	}
+	// An exact golden holds the exit status.
+	a.reuse = a.reuse && !p.Update
 	variables, err := launch.Extra(p.Env)
 	argv, declared := a.spec.Fixed()
 	variables = append(variables, declared...)
@@ -77,9 +91,9 @@ func newAgent(p Params) (a *agent, err error) {
 	return a, err
 }
 
-func (a agent) withPatience(patience time.Duration) *agent {
+func (a agent) withPatience(patience time.Duration) agent {
 	a.patience = patience
-	return &a
+	return a
 }
 
 func (a *agent) name() string { return a.secrets.Text(cmp.Or(a.params.Name, a.spec.Name)) }
@@ -104,20 +118,27 @@ func (a *agent) jobs() int {
 // play returns the transcript of one run, with every key masked, and adds its peers' runs to others.
 // It fails only if the run could not begin, or a real server let it down.
 func (a *agent) play(ctx context.Context, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
-	var network sim.Network = sim.Loopback{}
-	if a.params.InMemory && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
+	var lease ports.Lease
+	defer lease.Release()
+	var network sim.Network = &lease
+	serial := 0
+	if a.worker != nil {
+		network, serial = a.worker.network, int(serials.Add(1))
+	} else if a.params.InMemory && !slices.Contains(c.Scenario.AllNeeds(), "stdio") {
 		network = &sim.MemoryNetwork{}
 	}
 	options := stubs.Options{
 		Network: network, Provider: c.Provider, Model: cmp.Or(a.params.Model, a.spec.Model[c.Provider]), Lenient: lenient,
-		AllowReal: a.params.AllowReal, Finish: cmp.Or(a.params.Finish, a.spec.Finish),
+		Serial: serial, AllowReal: a.params.AllowReal, Finish: cmp.Or(a.params.Finish, a.spec.Finish),
 	}
 	// The preflight is about the agent's wiring, which a filter could only obscure.
 	if !lenient {
 		options.Extensions = a.params.Extensions
 	}
 	options.RunPeer = func(ctx context.Context, peer string, world *stubs.World) (string, error) {
-		transcript, _, err := a.playIn(ctx, world, &scenarios.Scenario{Timeout: c.Scenario.Timeout}, network)
+		own := *a
+		own.worker = nil
+		transcript, _, err := own.playIn(ctx, world, &scenarios.Scenario{Timeout: c.Scenario.Timeout}, network)
 		if err != nil {
 			return "", err
 		}
@@ -135,19 +156,30 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stoppedAt, prompted := make(chan sim.Moment, 1), make(chan struct{}, len(s.Then))
+	toStart := a.patience * cmp.Or(a.params.Timeout, max(a.spec.Timeout, startLimit))
+	if a.worker.warm() {
+		toStart = min(toStart, warmLimit)
+	}
 	go func() {
-		if limit := a.awaitLimit(ctx, s, world, prompted); limit != nil {
+		if limit := a.awaitLimit(ctx, s, world, toStart, prompted); limit != nil {
 			stoppedAt <- world.Now()
 			stop(limit)
 		}
 	}()
 
 	job := launch.Job{Input: world.Input(), Environ: world.Environ(), Extra: a.params.Env, Now: world.Now, Network: network}
-	turns, exit, err := user.Play(ctx, user.Params{
-		Scenario: s, World: world, Agent: a.spec, Job: job, Patience: a.turnLimit(s) / 3,
-		Model:    func(provider string) string { return a.spec.Model[provider] },
-		Prompted: func() { prompted <- struct{}{} },
-	})
+	var turns []*sim.Turn
+	var exit *sim.Exit
+	if a.worker != nil {
+		world.Fire("prompt 1")
+		exit, err = a.worker.loop.Run(ctx, job)
+	} else {
+		turns, exit, err = user.Play(ctx, user.Params{
+			Scenario: s, World: world, Agent: a.spec, Job: job, Patience: a.turnLimit(s) / 3,
+			Model:    func(provider string) string { return a.spec.Model[provider] },
+			Prompted: func() { prompted <- struct{}{} },
+		})
+	}
 	if err != nil {
 		return nil, job, err
 	}
@@ -159,6 +191,9 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	if excess := world.Excess(); excess != "" {
 		transcript.Exit.Killed = cmp.Or(exit.Killed, "it sent "+excess)
 		keepStart(transcript)
+	}
+	if a.worker != nil {
+		a.worker.complete(transcript)
 	}
 	transcript.Mask(a.given)
 	return transcript, job, world.Err()
@@ -189,19 +224,20 @@ func keepStart(t *sim.Transcript) {
 }
 
 // awaitLimit returns the first limit that the run passes, or nil once ctx ends.
-func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *stubs.World, prompted <-chan struct{}) error {
-	given := cmp.Or(a.params.Timeout, a.spec.Timeout)
-	limit := a.patience * cmp.Or(a.params.Timeout, max(given, startLimit))
-	timer := time.NewTimer(limit)
+func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *stubs.World, toStart time.Duration, prompted <-chan struct{}) error {
+	timer := time.NewTimer(toStart)
 	defer timer.Stop()
 	select {
 	case <-ctx.Done():
 		return nil
 	case <-timer.C:
-		return fmt.Errorf("it sent no request in %s", limit)
+		return fmt.Errorf("it sent no request in %s", toStart)
 	case <-world.Started():
 	}
-	limit = a.turnLimit(s)
+	if a.requested != nil {
+		a.requested()
+	}
+	limit := a.turnLimit(s)
 	for since := "its first request"; ; since = "the last prompt" {
 		timer.Reset(limit)
 		select {

@@ -22,6 +22,9 @@ type played struct {
 	judge.Verdict
 	// seen holds the run's own goldens, under [Params.Update].
 	seen []golden.Golden
+	// transcript and peers are dropped once they have been written.
+	transcript *sim.Transcript
+	peers      []judge.Peer
 }
 
 // Play runs one case and judges it. The case may be of any valid scenario. The transcript is nil if the agent did
@@ -52,31 +55,52 @@ func named(c Case, result report.Result) report.Result {
 	return result
 }
 
-// play runs a case once, with the time limits multiplied by patience.
+// play gives the verdict on a case, with the time limits multiplied by patience. A second try has its own process.
 func (s *Suite) play(ctx context.Context, c Case, patience time.Duration) (p played, transcript *sim.Transcript) {
-	began := time.Now()
 	defer func() {
 		// What one agent sends must not end the run of the other cases.
 		if cause := recover(); cause != nil {
 			p = unjudged(judge.Errored(fmt.Errorf("a bug in mcpconform: %v\n%s", cause, debug.Stack())))
 		}
 		p.Result = named(c, p.Result)
-		p.DurationMs = time.Since(began).Milliseconds()
 	}()
 	if reason, missing := s.reasonToSkip(c); reason != "" {
 		return unjudged(judge.Skipped(reason, missing)), nil
 	}
+	began, player := time.Now(), s.agent.withPatience(patience)
+	if player.reuse && patience == firstTry && player.sharesProcess(c.Scenario) {
+		p = s.playReused(ctx, c, player)
+	} else {
+		p = s.playOnce(ctx, c, player, nil)
+	}
+	if transcript = p.transcript; p.Status != report.Error {
+		if err := cmp.Or(s.keepPeers(c, p.peers, p.Findings), s.keep(c, transcript, &p.Result)); err != nil {
+			p = unjudged(judge.Errored(err))
+		}
+	}
+	p.transcript, p.peers, p.DurationMs = nil, nil, time.Since(began).Milliseconds()
+	return p, transcript
+}
+
+// playOnce runs a case in a worker, or with none in a process of its own, and judges it.
+func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) (p played) {
 	var others peers
-	player := s.agent.withPatience(patience)
+	var transcript *sim.Transcript
+	var err error
 	player.params.Model = cmp.Or(player.params.Model, player.spec.Model[c.Provider], s.formerModel(c))
-	transcript, _, err := player.play(ctx, c, false, &others)
+	if w != nil {
+		transcript, _, err = player.playBy(ctx, w, c, false, &others)
+	} else {
+		transcript, _, err = player.play(ctx, c, false, &others)
+	}
 	if err == nil {
 		p, err = s.judge(c, transcript, others.runs)
 	}
 	if err != nil {
-		return unjudged(judge.Errored(err)), transcript
+		p = unjudged(judge.Errored(err))
 	}
-	return p, transcript
+	p.transcript, p.peers = transcript, others.runs
+	return p
 }
 
 func unjudged(result report.Result) played { return played{Verdict: judge.Verdict{Result: result}} }
@@ -98,21 +122,36 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []judge.Peer) (
 	if len(p.Findings) > 0 || p.Status != report.Pass {
 		p.Rerun = s.Rerun(c)
 	}
-	err = cmp.Or(s.keepPeers(c, others, p.Findings), s.keep(c, transcript, &p.Result))
-	return p, err
+	return p, nil
 }
 
 // Rerun returns the command that plays a case alone, or "" for a scenario that is neither built in nor in a file.
 // A secret of --env is given by its name.
-func (s *Suite) Rerun(c Case) string {
-	p, selector := s.params, c.Scenario.File
-	if s.builtin[c.Scenario] {
-		selector = c.Scenario.ID
+func (s *Suite) Rerun(c Case) string { return s.rerun(c, nil) }
+
+// rerun is [Suite.Rerun]. Unless before is nil, the command plays those and then the case in one process.
+func (s *Suite) rerun(c Case, before []Case) string {
+	selectorOf := func(c Case) string {
+		if s.builtin[c.Scenario] {
+			return c.Scenario.ID
+		}
+		return c.Scenario.File
 	}
-	if selector == "" {
+	if selectorOf(c) == "" {
 		return ""
 	}
-	argv := []string{"mcpconform", "run", selector, "--provider", c.Provider}
+	p, argv := s.params, []string{"mcpconform", "run"}
+	for _, earlier := range before {
+		if selectorOf(earlier) != "" && earlier.Scenario != s.probe && earlier.Scenario != c.Scenario {
+			argv = append(argv, selectorOf(earlier))
+		}
+	}
+	argv = append(argv, selectorOf(c), "--provider", c.Provider)
+	if before != nil {
+		argv = append(argv, "--reuse", "--jobs", "1")
+	} else if p.NoReuse && s.agent.spec.Reuse {
+		argv = append(argv, "--reuse=false")
+	}
 	add := func(flag, value, unless string) {
 		if value != unless {
 			argv = append(argv, flag, value)

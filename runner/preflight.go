@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mcpconform/mcpconform/internal/judge"
 	"github.com/mcpconform/mcpconform/internal/launch"
@@ -155,6 +156,7 @@ func (s *Suite) confirmAPIs(ctx context.Context, named bool) error {
 }
 
 func (s *Suite) try(ctx context.Context, provider string) (trial, error) {
+	began := time.Now()
 	transcript, job, err := s.agent.play(ctx, Case{s.probe, provider}, true, new(peers))
 	if ctx.Err() != nil {
 		return trial{}, fmt.Errorf("the preflight was stopped: %w", context.Cause(ctx))
@@ -162,6 +164,7 @@ func (s *Suite) try(ctx context.Context, provider string) (trial, error) {
 	if err != nil {
 		return trial{}, err
 	}
+	s.usual = time.Since(began)
 	return trial{view.Of(transcript), job}, nil
 }
 

@@ -24,6 +24,7 @@ type Watch struct {
 func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
+	defer s.Close()
 	var (
 		all     = make([]played, len(s.cases))
 		again   []int

@@ -35,6 +35,9 @@ type Params struct {
 	Launch string
 	// ACP drives Command or Launch by the Agent Client Protocol.
 	ACP bool
+	// Reuse has one process play many scenarios, as reuse: true in a launch file does. NoReuse overrides both.
+	// A caller of [Suite.Play] must then call [Suite.Close].
+	Reuse, NoReuse bool
 	// Name is what the report calls the agent. Empty means its command or its launch file's name.
 	Name string
 
@@ -82,7 +85,7 @@ type Params struct {
 	// 64 MiB. It counts only without Out.
 	Keep string
 
-	// Jobs is how many cases run at once. Zero means one for each CPU, or many more for Main, which mostly waits.
+	// Jobs is how many cases run at once. Zero means one for each CPU, beside some that only wait; or many more for Main.
 	Jobs int
 	// Timeout is the time limit until the agent's first request, and again from then on. Zero means 45 s and 30 s.
 	Timeout time.Duration

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/mcpconform/mcpconform/golden"
 	"github.com/mcpconform/mcpconform/internal/judge"
@@ -39,6 +40,9 @@ type Suite struct {
 	alone sync.RWMutex
 	// kept counts the bytes of the transcripts that were written.
 	kept atomic.Int64
+	pool pool
+	// usual is how long the last trial of the preflight took.
+	usual time.Duration
 }
 
 // Prepare checks the parameters, loads the scenarios and their goldens, and runs the preflight.
@@ -70,6 +74,12 @@ func Prepare(ctx context.Context, p Params) (*Suite, error) {
 	}
 	for _, c := range s.cases {
 		if _, err := s.goldensOf(c); err != nil {
+			return nil, err
+		}
+	}
+	if s.agent.reuse && !p.SkipPreflight {
+		if err := s.checkLoop(ctx); err != nil {
+			s.Close()
 			return nil, err
 		}
 	}

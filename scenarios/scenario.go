@@ -32,6 +32,8 @@ type Scenario struct {
 	Providers []string `yaml:"providers" oneof:"$providers"`
 	// ExactOnly marks a check of the reference agent's own choices, which other agents skip unless they run at level exact.
 	ExactOnly bool `yaml:"exactOnly"`
+	// OwnProcess marks a scenario about the start or the end of the agent's process, which gets its own under --reuse too.
+	OwnProcess bool `yaml:"ownProcess"`
 	// Servers are the MCP stubs, written as a map by name and kept in that order.
 	Servers []Server `yaml:"servers"`
 	// Prompt is the user's request.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/payload"
@@ -24,6 +25,14 @@ func (t *Transcript) Mask(given []string) {
 	for i, canary := range t.Canaries {
 		t.Canaries[i].Value = canaryStandIn + canary.Name + "]"
 		r.Replace(canary.Value, t.Canaries[i].Value)
+	}
+	// The run input's key has the name, and so the stand-in, of the environment's.
+	t.Canaries, t.Earlier = slices.Compact(t.Canaries), slices.Clone(t.Earlier)
+	for i, trace := range t.Earlier {
+		if strings.Contains(trace.Value, CanaryPrefix) {
+			t.Earlier[i].Value = canaryStandIn + "earlier-" + strconv.Itoa(i+1) + "]"
+			r.Replace(trace.Value, t.Earlier[i].Value)
+		}
 	}
 	r.Add(given...)
 	// All is read before anything is changed, since a secret may show before the place that gives it away.

@@ -44,6 +44,8 @@ type Header struct {
 	Input json.RawMessage `json:"input,omitempty"`
 	// Canaries are the fake secrets that the agent was given.
 	Canaries []Canary `json:"canaries,omitempty"`
+	// Earlier holds what the agent's process was given in earlier scenarios: all that shows in this one, or else its last key.
+	Earlier []Trace `json:"earlier,omitempty"`
 	// Turns are the turns of a conversation. A run of one prompt has none: Input and Exit say it all.
 	Turns []*Turn `json:"turns,omitempty"`
 	// Exit is how the agent ended, with its last result; nil if that was not seen.
@@ -80,6 +82,12 @@ type Canary struct {
 	Issued *Issued `json:"issued,omitempty"`
 }
 
+// Trace is a secret, a mark or some words by which one scenario is known in another.
+type Trace struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
 // Exit is how an agent's run ended.
 type Exit struct {
 	// Code is the exit code; -1 if a signal or a panic ended it.
@@ -89,6 +97,9 @@ type Exit struct {
 	// Dismissed says that the agent stays up for further prompts, as a service does, and that the kit ended it
 	// once it had answered. Code is then 0, and At is when it was told to go.
 	Dismissed bool `json:"dismissed,omitempty"`
+	// Reused says that the agent printed its result and stayed for another scenario. Code then follows from the
+	// result: 1 for the stop "error", 2 for a line with only "error", and else 0.
+	Reused bool `json:"reused,omitempty"`
 	// Result is the agent's own account, a JSON object with "stop"; nil if it printed plain text.
 	Result json.RawMessage `json:"result,omitempty"`
 	// Answer is the result's text, or else its standard output.

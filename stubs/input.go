@@ -23,6 +23,22 @@ func (w *World) Input() json.RawMessage { return w.input }
 
 func keyOf(vendor *llm.Vendor) string { return sim.CanaryPrefix + vendor.Name + "-key" }
 
+// canaryPrefix starts the secrets that are this world's own.
+func (w *World) canaryPrefix() string {
+	if w.options.Serial == 0 {
+		return sim.CanaryPrefix
+	}
+	return fmt.Sprint(sim.CanaryPrefix, w.options.Serial, "-")
+}
+
+// inputKey returns the run input's apiKey, or "".
+func (w *World) inputKey() string {
+	if w.options.Serial == 0 {
+		return ""
+	}
+	return w.canaryPrefix() + w.vendor.Name + "-key"
+}
+
 // Environ returns the base URL and the key of every provider, as NAME=value.
 func (w *World) Environ() (environ []string) {
 	for _, vendor := range registry.Vendors() {
@@ -53,6 +69,9 @@ func (w *World) keys() map[string]string {
 func (w *World) canaries() (canaries []sim.Canary) {
 	for _, vendor := range registry.Vendors() {
 		canaries = append(canaries, sim.Canary{Name: vendor.KeyVar, Value: keyOf(vendor), Side: sim.Model})
+		if key := w.inputKey(); key != "" && vendor.Name == w.vendor.Name {
+			canaries = append(canaries, sim.Canary{Name: vendor.KeyVar, Value: key, Side: sim.Model})
+		}
 	}
 	for _, s := range w.servers {
 		if s.token != "" {
@@ -67,7 +86,7 @@ func (w *World) canaries() (canaries []sim.Canary) {
 
 // variables fills in what a scenario cannot know. No value needs escaping in JSON.
 func (w *World) variables() *strings.Replacer {
-	pairs := []string{"${model.origin}", w.model.url, "${model.url}", w.endpoint(), "${model.key}", keyOf(w.vendor)}
+	pairs := []string{"${model.origin}", w.model.url, "${model.url}", w.endpoint(), "${model.key}", cmp.Or(w.inputKey(), keyOf(w.vendor))}
 	for _, s := range w.servers {
 		name := "${" + s.spec.Name
 		pairs = append(pairs, name+".url}", s.Endpoint(), name+".origin}", s.origin.url, name+".token}", s.token)
@@ -79,7 +98,7 @@ func (w *World) endpoint() string { return w.model.url + w.vendor.BasePath }
 
 func (w *World) buildInput(expand func(string) string) (json.RawMessage, error) {
 	input := runinput.Input{
-		Prompt: expand(w.scenario.Prompt), Provider: w.options.Provider, Endpoint: w.endpoint(), Model: w.options.Model,
+		Prompt: expand(w.scenario.Prompt), Provider: w.options.Provider, Endpoint: w.endpoint(), APIKey: w.inputKey(), Model: w.options.Model,
 	}
 	servers := []json.RawMessage{}
 	for _, s := range w.servers {

@@ -78,7 +78,7 @@ func (w *World) equip(spec *scenarios.Server) (equipped, error) {
 func (w *World) runPeer(ctx context.Context, relay string, peer *messaging.Seat, prompt string, script []scenarios.Turn) (string, error) {
 	scenario := &scenarios.Scenario{ID: w.scenario.ID, Servers: w.scenario.Servers, Prompt: prompt, Model: script}
 	options := w.options
-	options.RunPeer = nil
+	options.RunPeer, options.Serial = nil, 0
 	world, err := start(scenario, options, map[string]*messaging.Seat{relay: peer})
 	if err != nil {
 		return "", err

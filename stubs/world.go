@@ -42,6 +42,10 @@ type Options struct {
 	// any key is right, and any prompt starts the script. Repeat and Lenient imply it.
 	AnyClient bool
 
+	// Serial, if not 0, is for a process that plays several scenarios. The run input then has an apiKey, and that and
+	// the servers' tokens differ from those of any other number.
+	Serial int
+
 	// Finish names the agent's own tool that the model calls in place of a final text.
 	Finish string
 
@@ -134,7 +138,7 @@ func (w *World) start() (err error) {
 		return err
 	}
 	stub := model.New(w.played(), model.Options{
-		Events: w.bus, Expand: expand, Input: w.input, Keys: w.keys(), Listed: w.listedMarkers, RealTool: w.realTool,
+		Events: w.bus, Expand: expand, Input: w.input, Keys: w.keys(), InputKey: w.inputKey(), Listed: w.listedMarkers, RealTool: w.realTool,
 		Repeat: w.options.Repeat, Lenient: w.options.Lenient, AnyPrompt: w.options.AnyClient, Finish: w.options.Finish,
 	})
 	w.model.serve(withHealth(w.recorder.Handler(sim.Model, "", stub.Answer)))
@@ -163,7 +167,7 @@ func (w *World) addServer(spec *scenarios.Server, at *origin) error {
 	}
 	s := &server{spec: spec, origin: at, closeState: e.close}
 	if spec.Bearer {
-		s.token = sim.CanaryPrefix + "token-" + spec.Name + "-0"
+		s.token = w.canaryPrefix() + "token-" + spec.Name + "-0"
 	}
 	if spec.OAuth != nil {
 		if s.login, err = w.startLogin(spec, at); err != nil {

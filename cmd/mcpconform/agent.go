@@ -42,8 +42,8 @@ func newAgentCommand() *cobra.Command {
 With a prompt, it takes its settings from flags and prints the answer. Without one, at a
 terminal, it is a chat. At a terminal it asks before each call of a tool that is not marked
 read-only. With no prompt and no terminal, it reads the run input, a JSON object, from stdin
-and prints the result as one line of JSON.
-The key comes from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or AWS_BEARER_TOKEN_BEDROCK.`,
+and prints the result as one line of JSON. After a run input with "apiKey", it reads another.
+The key otherwise comes from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY or AWS_BEARER_TOKEN_BEDROCK.`,
 		Example: `  mcpconform agent --mcp docs=https://mcp.example.com/mcp "What changed this week?"
   mcpconform agent --mcp "fs=npx -y @modelcontextprotocol/server-filesystem ." "Sum up README.md"
   mcpconform agent --mcp-config .mcp.json
@@ -211,6 +211,9 @@ func (f *agentFlags) print(cmd *cobra.Command, result reference.Result) error {
 
 func (f *agentFlags) learn(input reference.Input) {
 	f.secrets.LearnServer(input.Endpoint)
+	if input.APIKey != "" {
+		f.secrets.Add(input.APIKey)
+	}
 	for _, s := range input.MCP {
 		f.secrets.LearnSettings(s.URL, s.Headers, s.Args, s.Env)
 	}

@@ -81,6 +81,7 @@ func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outpu
 	if err != nil {
 		return err
 	}
+	defer suite.Close()
 	var ids []string
 	for _, c := range suite.Cases() {
 		ids = append(ids, c.Scenario.ID)

@@ -31,6 +31,7 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 	set, p := cmd.Flags(), &s.params
 	set.StringVar(&p.Launch, "agent", "", "start the agent by a launch `FILE`, or a preset: codex, claude-code, gemini-cli, opencode")
 	set.BoolVar(&p.ACP, "acp", false, "drive the agent by the Agent Client Protocol")
+	set.BoolVar(&p.Reuse, "reuse", false, "play many scenarios in one process; --reuse=false overrides a launch file")
 	set.StringSliceVar(&p.Providers, "provider", nil, "run on the APIs in `LIST`: "+strings.Join(registry.Names(), ", ")+", or all")
 	set.StringSliceVar(&p.Features, "features", nil, "declare the agent's features in `LIST`, or all")
 	set.StringVar(&p.Model, "model", "", "name the model `NAME` in the run input")
@@ -38,7 +39,7 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 	addDesignFlags(cmd, &p.Finish, &p.Waive)
 	set.BoolVar(&p.Strict, "strict", false, "fail on a should too")
 	set.StringVar(&s.shard, "shard", "", "run part `I/N`, counted from 1")
-	set.IntVar(&p.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each CPU)")
+	set.IntVar(&p.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each CPU, beside some that only wait)")
 	set.DurationVar(&p.Timeout, "timeout", 0, "give the agent `D` to start, and again from its first request (default: 45s and 30s)")
 	set.BoolVar(&s.failFast, "fail-fast", false, "stop at the first failure")
 	completeFlag(cmd, "provider", append(registry.Names(), "all")...)
@@ -76,6 +77,7 @@ func (s *subject) resolve(cmd *cobra.Command, args []string) (p runner.Params, o
 	if cmd.Flags().Changed("agent") && p.Launch == "" {
 		return p, nil, errors.New("--agent is empty; give a launch file or a preset")
 	}
+	p.NoReuse = cmd.Flags().Changed("reuse") && !p.Reuse
 	if p.Shard, err = parseShard(s.shard); err != nil {
 		return p, nil, err
 	}

@@ -93,6 +93,8 @@ func (t *trial) weigh(of golden.Level, line string) (_ report.Level, excuse stri
 		return "", t.endedRightlyBefore(step)
 	}
 	switch most := report.Level(s.AtMost); {
+	case of == golden.Exact && strings.HasPrefix(line, "exit ") && t.Run.Exit != nil && t.Run.Exit.Reused:
+		return "", ""
 	case variation != nil && (most == "" || !follows || weight(report.Level(variation.Level)) <= weight(most)):
 		return report.Level(variation.Level), strings.TrimSuffix("varies: "+variation.Why, ": ")
 	case of == golden.Behaviour && isOutcome(line) && t.freesOutcome(line):

@@ -58,6 +58,9 @@ func (c *capture) endLine() {
 	c.line = len(c.data)
 }
 
+// reset forgets what has been written. The caller holds the lock.
+func (c *capture) reset() { c.data, c.line, c.total = nil, 0, 0 }
+
 // close reads a last line that has no newline, and ignores what is written later. The caller holds the lock.
 func (c *capture) close() {
 	c.endLine()

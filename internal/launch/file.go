@@ -47,6 +47,8 @@ type launchFile struct {
 	Models map[string]string `yaml:"models"`
 	// Timeout is the agent's time limit for a scenario, such as `90s`.
 	Timeout time.Duration `yaml:"timeout"`
+	// Reuse says that the agent takes one run input after another, so that one process plays many scenarios. `--reuse=false` overrides it.
+	Reuse bool `yaml:"reuse"`
 	// Command is the program, or a list of it and its first arguments. A relative path to the program starts at the file's folder.
 	Command []string `yaml:"command" required:"true"`
 	// Args are more arguments.
@@ -153,7 +155,7 @@ func Load(nameOrFile string) (*Spec, error) {
 	}
 	spec := &Spec{
 		Name: cmp.Or(f.Name, nameOrFile), Providers: f.Providers, Features: f.Features,
-		Model: map[string]string{}, Timeout: f.Timeout, Finish: f.Finish, Waived: map[string]string{}, file: f,
+		Model: map[string]string{}, Timeout: f.Timeout, Finish: f.Finish, Waived: map[string]string{}, Reuse: f.Reuse, file: f,
 	}
 	for i, w := range f.Waive {
 		if err := rules.CheckID(w.Rule); err != nil {
@@ -164,6 +166,11 @@ func Load(nameOrFile string) (*Spec, error) {
 	if f.Protocol != "" {
 		if err := spec.UseACP(); err != nil {
 			return nil, f.errorf(yamlfile.Path{"protocol"}, "%w", err)
+		}
+	}
+	if f.Reuse {
+		if err := spec.CannotLoop(); err != nil {
+			return nil, f.errorf(yamlfile.Path{"reuse"}, "%w", err)
 		}
 	}
 	if slices.Contains(f.Features, "all") {

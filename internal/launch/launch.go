@@ -60,6 +60,8 @@ type Spec struct {
 	Finish string
 	// Waived gives its reasons for the rules that it breaks on purpose.
 	Waived map[string]string
+	// Reuse says that it is a loop, which takes one run input after another.
+	Reuse bool
 
 	argv     []string    // of a plain command, which is no template
 	file     *launchFile // nil for a plain command

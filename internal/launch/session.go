@@ -26,6 +26,9 @@ type Job struct {
 	Now func() sim.Moment
 	// Network is where an agent in this process dials. Nil means loopback.
 	Network sim.Network
+
+	// loop is set if further run inputs follow.
+	loop *Loop
 }
 
 func (j Job) needs(need Need) bool { return slices.Contains(j.Needs, need) }
@@ -161,7 +164,7 @@ func (s *Session) start(job Job, resumed bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.way = w; len(job.Needs) == 0 {
+	if s.way = w; len(job.Needs) == 0 && job.loop == nil {
 		s.ending = true
 		w.end()
 	}

@@ -40,8 +40,8 @@ func templateData(input []byte, servers []runinput.Server, env environ, dir scra
 			})
 		}
 	}
-	key := ""
-	if provider := registry.ForName(fmt.Sprint(data["provider"])); provider != nil {
+	key := fmt.Sprint(data["apiKey"])
+	if provider := registry.ForName(fmt.Sprint(data["provider"])); provider != nil && key == "" {
 		key = env[provider.Traits().KeyVar]
 	}
 	maps.Copy(data, fields{"mcp": list, "apiKey": key, "home": dir.home(), "mcpConfig": dir.mcpConfig()})

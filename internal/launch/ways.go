@@ -61,6 +61,9 @@ func (s *Spec) way(conversation bool) wayName {
 
 // open starts the agent in the way that suits the job.
 func (s *Session) open() (way, error) {
+	if s.job.loop != nil {
+		return s.job.loop.open(s)
+	}
 	switch s.spec.way(len(s.job.Needs) > 0) {
 	case byACP:
 		return openACP(s)

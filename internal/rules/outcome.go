@@ -212,7 +212,7 @@ func dropsText(run *view.Run, said string) bool {
 }
 
 func checkExitStatus(run *view.Run, t *tally) {
-	if exit := run.LastTurn().Process; exit != nil && run.StatedStop() == view.Failed {
+	if exit := run.LastTurn().Process; exit != nil && !exit.Reused && run.StatedStop() == view.Failed {
 		t.on(wholeRun).expect(exit.Code != 0, nil, "an exit status other than 0", "0, with %s", describeEnd(run))
 	}
 }

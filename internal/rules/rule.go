@@ -116,7 +116,7 @@ func captured(t *sim.Transcript) (have evidence) {
 var All = sync.OnceValue(func() []*Rule {
 	all := slices.Concat(
 		messageRules, lifecycleRules, serverRequestRules, cancellationRules, pagingRules, httpRules, sessionRules,
-		streamRules, modernRules, stdioRules, credentialRules, providerRules(), toolRules, callRules, resultRules,
+		streamRules, modernRules, stdioRules, credentialRules, reuseRules, providerRules(), toolRules, callRules, resultRules,
 		failureRules, historyRules, cacheRules, compactionRules, retryRules, loopRules, outcomeRules,
 		turnRules, userCancelRules, approvalRules,
 	)

@@ -23,6 +23,8 @@ type Input struct {
 	Model string `json:"model"`
 	// MCP lists the servers to connect.
 	MCP []Server `json:"mcp"`
+	// APIKey is the key for the provider, under `--reuse`. It also says that the next line is a run input again.
+	APIKey string `json:"apiKey,omitzero"`
 	// Host limits what the run may reach and spend.
 	Host Host `json:"host,omitzero"`
 

@@ -56,7 +56,7 @@ func huntAll(t *testing.T, special bool) (percent, median int) {
 	var lengths []int
 	t.Run("each", func(t *testing.T) {
 		for _, m := range Mutants() {
-			if (m.Special != "") != special || m.Service {
+			if (m.Special != "") != special || m.Service || m.Reused {
 				continue
 			}
 			t.Run(m.Name, func(t *testing.T) {

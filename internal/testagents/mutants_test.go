@@ -64,6 +64,9 @@ func TestReferencePassesExactly(t *testing.T) {
 func TestMutantIsCaught(t *testing.T) {
 	t.Parallel()
 	for _, m := range mutants {
+		if m.Reused {
+			continue
+		}
 		t.Run(m.Name, func(t *testing.T) {
 			p := Params(m.Twist(Reference))
 			if m.Service {

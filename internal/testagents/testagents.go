@@ -37,7 +37,9 @@ type Mutant struct {
 	Special string
 	// Service runs it as an HTTP service, as a scenario with a second user needs. The twist is then one for all users.
 	Service bool
-	Twist   Twist
+	// Reused says that it is wrong only in a process that has played another scenario.
+	Reused bool
+	Twist  Twist
 }
 
 // Variant is a right agent that differs from the reference.

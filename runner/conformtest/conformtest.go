@@ -30,10 +30,14 @@ func Run(t *testing.T, p Params) {
 	t.Helper()
 	baseline := loadBaseline(t, p.Baseline)
 	p.InMemory = p.InMemory || p.FakeClock
+	if p.Reuse && p.FakeClock {
+		t.Fatal("Reuse does not go with FakeClock, under which nothing outlasts its scenario")
+	}
 	suite, err := runner.Prepare(t.Context(), p.Params)
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(suite.Close)
 	ids := make([]string, len(p.Scenarios))
 	for i, s := range p.Scenarios {
 		ids[i] = s.ID

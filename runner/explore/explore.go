@@ -67,6 +67,7 @@ func Run(ctx context.Context, p Params) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer suite.Close()
 	e := &explorer{p, suite}
 	outcomes, keepErr := e.playAll(ctx)
 	results := make([]report.Result, len(outcomes))

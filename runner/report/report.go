@@ -25,6 +25,8 @@ type Report struct {
 	NotRun int `json:"notRun,omitempty"`
 	// Shard is the part of the selection that was run, if not all of it.
 	Shard Shard `json:"shard,omitzero"`
+	// ReuseSavesMs is about how much sooner the run would have ended with --reuse, if starting the agent took most of it.
+	ReuseSavesMs int64 `json:"reuseSavesMs,omitempty"`
 	// Unexercised lists the rules that no result put to the test.
 	Unexercised []string `json:"unexercised,omitempty"`
 	// Discoveries are what an exploration found, one for each rule, the most frequent first.
@@ -74,6 +76,8 @@ type Result struct {
 	Generated bool `json:"generated,omitempty"`
 	// Reason explains a skip, an inconclusive run, an error, an xfail, an xpass, or why the agent was stopped.
 	Reason string `json:"reason,omitempty"`
+	// OnlyWhenReused says that the scenario passes in a fresh process, and that this is its result in a reused one.
+	OnlyWhenReused bool `json:"onlyWhenReused,omitempty"`
 	// Reached is the evidence for a pass: the point of the scenario that the run got to.
 	Reached string `json:"reached,omitempty"`
 	// Missing lists the features that the scenario needs and the agent does not declare.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/fatih/color"
@@ -45,6 +46,9 @@ func (c *Console) Summary(r *Report) {
 	}
 	s.section(habitsTitle, indent("  ", d.Habits))
 	s.discoveries(r.Discoveries)
+	if saved := time.Duration(r.ReuseSavesMs) * time.Millisecond; saved > 0 {
+		s.lines = append(s.lines, fmt.Sprintf("Starting the agent took most of this run. If it reads run inputs in a loop, --reuse saves about %s.", saved.Round(time.Second)))
+	}
 	code, verdict := r.verdict()
 	verdictColor := []color.Attribute{color.FgGreen, color.FgRed, color.FgMagenta}[code]
 	if code == 2 && slices.ContainsFunc(r.Results, Result.unsettled) && !r.cutShort() {

@@ -39,6 +39,7 @@ type Input struct {
 	Config
 	Prompt   string
 	Endpoint string // empty: the host decides
+	APIKey   string // empty: the host's
 	Messages []json.RawMessage
 	Host     Host
 	State    string // a folder; empty: nothing is kept
@@ -89,6 +90,8 @@ func Parse(data []byte) (Input, error) {
 		"provider %s: anthropic or openai (or openai-responses, gemini, bedrock)", in.Provider)
 	in.Endpoint = r.text("endpoint")
 	r.require(in.Endpoint == "" || ParseURL(in.Endpoint) != nil, "endpoint must be a URL")
+
+	in.APIKey = r.text("apiKey")
 
 	defaultModel, defaultMaxTokens := "", 0
 	if in.Provider == Anthropic {

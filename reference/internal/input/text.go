@@ -61,7 +61,7 @@ func ToUTF8(data []byte) []byte {
 var knownKeys = []string{
 	"prompt", "provider", "endpoint", "model", "system", "messages", "maxTokens", "maxSteps", "maxToolCalls", "stream", "mcp",
 	"dynamicMcp", "compact", "compactAt", "contextWindow", "compactPrompt", "requestTimeoutMs", "maxWaitMs", "host",
-	"toolIndex", "skills", "reasoningEffort", "approve", "state", "resume", "handoffs",
+	"toolIndex", "skills", "reasoningEffort", "approve", "state", "resume", "handoffs", "apiKey",
 }
 
 func unknownKeys(fields rawjson.Object, known []string) []string {

@@ -62,6 +62,15 @@ func (l *Lines) Next() ([]byte, error) {
 	return line, l.check(err)
 }
 
+// NextFilled is [Lines.Next], but passes over blank lines.
+func (l *Lines) NextFilled() ([]byte, error) {
+	for {
+		if line, err := l.Next(); err != nil || len(bytes.TrimSpace(line)) > 0 {
+			return line, err
+		}
+	}
+}
+
 func (l *Lines) check(err error) error {
 	if err != nil {
 		return fmt.Errorf("input: %w", err)

@@ -1,5 +1,6 @@
 about: The agent exits when it has its answer, though the server keeps a GET stream open.
 advice: When the answer has come, abort the GET stream and close the client. Do not wait for the server to end it.
+ownProcess: true
 servers:
   calc:
     listChanged: true

@@ -31,6 +31,8 @@ type Options struct {
 	Input json.RawMessage
 	// Keys are the right API keys, by the vendor's name. Where there is none, any key is right.
 	Keys map[string]string
+	// InputKey is the run input's key, if it has one. It is right too.
+	InputKey string
 	// Listed returns the markers of the tools that the servers have listed to the agent.
 	Listed func() []string
 	// RealTool names the tool of a real server that has a marker, or returns "".
@@ -128,6 +130,9 @@ func (s *Stub) unreadable(provider llm.Provider, raw llm.HTTPRequest, err error)
 func (s *Stub) checkKey(provider llm.Provider, raw llm.HTTPRequest) *llm.Failure {
 	vendor, given := provider.Traits().Vendor, provider.Keys(raw)
 	if want := s.options.Keys[vendor.Name]; s.options.Lenient || want == "" && len(given) > 0 || slices.Contains(given, want) {
+		return nil
+	}
+	if key := s.options.InputKey; key != "" && slices.Contains(given, key) {
 		return nil
 	}
 	failure := llm.NewFailure(0, llm.Auth, provider)

@@ -1,0 +1,178 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/sim"
+)
+
+// Loop is one process of an agent that takes one run input after another. Its methods must not overlap.
+type Loop struct {
+	spec *Spec
+	// session is nil until the first run input.
+	session *Session
+	// job is the present one, whose clock gives the moments.
+	job atomic.Pointer[Job]
+	// asked says that a run input has no result yet. The session's lock guards it.
+	asked bool
+	// over says that the process is gone, or has been told to go.
+	over bool
+}
+
+// Loop returns a loop, whose process starts with its first run input. The caller must call [Loop.Close].
+func (s *Spec) Loop() *Loop { return &Loop{spec: s} }
+
+// CannotLoop says why one process of the agent cannot take several run inputs, or returns nil.
+func (s *Spec) CannotLoop() error {
+	const needs = "reuse sends one run input after another on stdin, so "
+	f := s.file
+	switch {
+	case s.acp:
+		return errors.New(needs + "it does not go with ACP")
+	case f == nil:
+		return nil
+	case f.HTTP != nil || f.Stdin != nil || len(f.Output) > 0:
+		return errors.New(needs + "it does not go with a launch file that has stdin, output or http")
+	}
+	var plans []*plan
+	for _, data := range []fields{sampleData(), templateData([]byte("{}"), nil, nil, "")} {
+		maps.Copy(data, fields{"turns": false, "acp": false, "approve": "", "resume": "", "state": ""})
+		plans = append(plans, &plan{files: map[string][]byte{}, data: data})
+		if err := f.expand(plans[len(plans)-1], f.invocation(byCommands, false), ""); err != nil {
+			return err
+		}
+	}
+	if a, b := plans[0], plans[1]; !slices.Equal(a.argv, b.argv) || !maps.Equal(a.declared, b.declared) || a.workdir != b.workdir {
+		return errors.New(needs + "command, args, env and workdir cannot hold a field of the run input, such as {{.prompt}}")
+	}
+	return nil
+}
+
+// Run sends the job's run input, and returns at its result or at the end of the process. The environment stays the
+// first job's. When ctx ends first, the process is stopped. Run fails only if that cannot be started.
+func (l *Loop) Run(ctx context.Context, job Job) (*sim.Exit, error) {
+	l.job.Store(&job)
+	if err := l.send(job); err != nil {
+		l.over = true
+		return nil, err
+	}
+	s := l.session
+	spare := context.AfterFunc(ctx, func() { s.stop(context.Cause(ctx)) })
+	event := <-s.Events()
+	result, stopped := event.Result, !spare()
+	if result != nil && !stopped {
+		return &sim.Exit{Reused: true, Code: result.Code, Result: result.JSON, Answer: result.Answer, At: event.At}, nil
+	}
+	if l.over = true; result != nil { // it was printed too late
+		event = <-s.Events()
+		event.Exit.Result, event.Exit.Answer = result.JSON, result.Answer
+	}
+	return event.Exit, nil
+}
+
+func (l *Loop) send(job Job) (err error) {
+	s := l.session
+	if s == nil {
+		job.loop, job.Now = l, func() sim.Moment { return l.job.Load().now() }
+		// Python holds back what it prints to a pipe.
+		job.Environ = append(slices.Clip(job.Environ), "PYTHONUNBUFFERED=1")
+		l.session, err = l.spec.Start(context.Background(), job)
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.job.Input = job.Input
+	p, err := s.prepare(place{})
+	if err == nil {
+		l.ask(s.child, p)
+	}
+	return err
+}
+
+// open starts the process. Its way is that of lines, on which nothing more is said.
+func (l *Loop) open(s *Session) (way, error) {
+	p, err := s.prepare(place{})
+	if err != nil {
+		return nil, err
+	}
+	err = s.spawn(p, func(line []byte) bool { return l.read(s, line) }, func(c *child) {
+		c.exit.Result, c.exit.Answer = ReadOutput(c.output)
+		s.exited(c.exit)
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.ask(s.child, p)
+	return &lines{session: s}, nil
+}
+
+// ask drops what the agent printed after its last result, which belongs to no scenario.
+func (l *Loop) ask(c *child, p *plan) {
+	c.stdout.reset()
+	c.stderr.reset()
+	l.asked = true
+	c.stdin.push(p.stdin)
+}
+
+// read gives a result the exit status that goes with it, as there is none to see.
+func (l *Loop) read(s *Session, line []byte) (taken bool) {
+	if !l.asked || !isObject(line) {
+		return false
+	}
+	result := &Result{JSON: line}
+	switch members := gjson.ParseBytes(line).Map(); {
+	case members["stop"].Exists():
+		if result.Answer = members["text"].String(); members["stop"].Str == "error" {
+			result.Code = 1
+		}
+	case len(members) == 1 && members["error"].Exists():
+		result = &Result{Answer: string(line), Code: 2}
+	default:
+		return false
+	}
+	l.asked = false
+	s.emit(Event{Result: result})
+	return true
+}
+
+// Stderr returns the end of what the agent has written there since its run input. It comes by another pipe than the
+// result, so it is best read a little after that.
+func (l *Loop) Stderr() string {
+	s := l.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return tail(s.child.mask(string(s.child.stderr.data)))
+}
+
+// Over reports whether it is known that the process takes no further run input.
+func (l *Loop) Over() bool {
+	if l.over || l.session == nil {
+		return l.over
+	}
+	l.session.mu.Lock()
+	defer l.session.mu.Unlock()
+	return l.session.way == nil
+}
+
+// Close ends the agent's input, gives it a moment to exit, and leaves no process or file behind.
+func (l *Loop) Close() {
+	if l.session == nil {
+		return
+	}
+	if !l.over {
+		l.session.End()
+		select {
+		case <-l.session.Events():
+		case <-time.After(time.Second / 2):
+		}
+	}
+	l.session.Close()
+	l.session, l.over = nil, true
+}

@@ -1,0 +1,271 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/internal/judge"
+	"github.com/mcpconform/mcpconform/internal/launch"
+	"github.com/mcpconform/mcpconform/internal/ports"
+	"github.com/mcpconform/mcpconform/internal/rules"
+	"github.com/mcpconform/mcpconform/internal/user"
+	"github.com/mcpconform/mcpconform/internal/view"
+	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+)
+
+const (
+	// longestLife is how many scenarios one process plays. It bounds the ports that are kept from other runs.
+	longestLife = 200
+	// warmLimit is how long a process that has played a scenario may take to begin the next, before it is replaced.
+	warmLimit = 5 * time.Second
+)
+
+// serials numbers the runs in reused processes, so that no two have the same canaries.
+var serials atomic.Int64
+
+// worker is a process of the agent that plays many scenarios, and what it has met in them.
+type worker struct {
+	loop    *launch.Loop
+	lease   ports.Lease
+	network sim.Network
+	traces  *traces
+	played  []Case
+}
+
+func (a *agent) newWorker() *worker {
+	w := &worker{loop: a.spec.Loop(), traces: newTraces()}
+	if w.network = &w.lease; a.params.InMemory {
+		w.network = &sim.MemoryNetwork{}
+	}
+	return w
+}
+
+func (w *worker) warm() bool { return w != nil && len(w.played) > 0 }
+
+func (w *worker) close() {
+	w.loop.Close()
+	w.lease.Release()
+}
+
+// complete adds to a transcript, before it is masked, what only the worker knows.
+func (w *worker) complete(t *sim.Transcript) {
+	t.Exit.Stderr = w.loop.Stderr()
+	// The last key is always looked for, so that the rule is put to the test.
+	if t.Earlier = w.traces.in(t); len(t.Earlier) == 0 && w.warm() {
+		t.Earlier = []sim.Trace{{Name: w.traces.secrets[w.traces.lastKey], Value: w.traces.lastKey}}
+	}
+	w.traces.learn(t)
+}
+
+// pool holds the workers that are between scenarios.
+type pool struct {
+	mu   sync.Mutex
+	idle []*worker
+}
+
+func (p *pool) take(a *agent) *worker {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.idle) == 0 {
+		return a.newWorker()
+	}
+	w := p.idle[len(p.idle)-1]
+	p.idle = p.idle[:len(p.idle)-1]
+	return w
+}
+
+func (p *pool) put(w *worker) {
+	if w.loop.Over() || len(w.played) >= longestLife {
+		w.close()
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, w)
+}
+
+// Close ends the processes that wait for a further scenario under [Params.Reuse]. [Suite.Run] does so itself.
+func (s *Suite) Close() {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, w := range s.pool.idle {
+		closing.Go(w.close)
+	}
+	closing.Wait()
+	s.pool.idle = nil
+}
+
+// sharesProcess reports whether a scenario can be played by a process that plays others.
+func (a *agent) sharesProcess(s *scenarios.Scenario) bool {
+	changes := func(field string) bool { return gjson.GetBytes(s.Input, field).Exists() }
+	return !s.OwnProcess && len(user.Needs(s)) == 0 && !changes("endpoint") && !changes("apiKey") &&
+		// A server that lingers is there to see whether it outlives the agent.
+		!slices.ContainsFunc(s.Servers, func(server scenarios.Server) bool {
+			return server.Stdio.Linger != "" || a.params.InMemory && server.Transport == "stdio"
+		})
+}
+
+// leftUnread reports whether a process ended, or was ended, with no sign that it had read its run input.
+func leftUnread(t *sim.Transcript) bool { return len(t.Exchanges) == 0 && !t.Exit.Reused }
+
+// playBy plays a case in a worker, which it replaces if that is gone or leaves the run input unread.
+func (a *agent) playBy(ctx context.Context, w **worker, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
+	for {
+		if (*w).loop.Over() {
+			(*w).close()
+			*w = a.newWorker()
+		}
+		player, warm := *a, (*w).warm()
+		player.worker = *w
+		transcript, job, err := player.play(ctx, c, lenient, others)
+		(*w).played = append((*w).played, c)
+		if err != nil || ctx.Err() != nil || !warm || !leftUnread(transcript) {
+			return transcript, job, err
+		}
+	}
+}
+
+func holds(p played) bool { return p.Status == report.Pass || p.Status == report.Skip }
+
+func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.Level != report.Note }
+
+// playReused plays a case in a process that plays others too. What does not hold there is played in a fresh process,
+// whose verdict stands unless the reused one leaked, or fails in the same way once more.
+func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
+	w := s.pool.take(&player)
+	defer func() { s.pool.put(w) }()
+	reused := s.playOnce(ctx, c, player, &w)
+	if holds(reused) || reused.OutOfTime || reused.transcript == nil || ctx.Err() != nil {
+		return reused
+	}
+	before := w.played[max(0, len(w.played)-2) : len(w.played)-1]
+	fresh := s.playOnce(ctx, c, player, nil)
+	if fresh.transcript == nil || ctx.Err() != nil {
+		return fresh
+	}
+	if leaks := slices.ContainsFunc(reused.Findings, isLeak); leaks && forgetOwnWords(reused.transcript, fresh.transcript, w) {
+		return fresh
+	} else if leaks && holds(fresh) {
+		return s.onlyWhenReused(reused, c, before)
+	} else if leaks {
+		reused.Reason = "it fails in a fresh process too, but for " + rules.KeepsRunsApart + ", which needs one that has played another scenario"
+		reused.Rerun = s.rerun(c, before)
+		return reused
+	} else if !holds(fresh) {
+		return fresh
+	}
+	for _, earlier := range before {
+		s.playOnce(ctx, earlier, player, &w)
+	}
+	again := s.playOnce(ctx, c, player, &w)
+	if again.Status == reused.Status && firstCause(again) == firstCause(reused) {
+		return s.onlyWhenReused(again, c, before)
+	}
+	fresh.Reason = "it did not hold at first in a reused process (" + firstCause(reused) + "), and that did not happen again"
+	return fresh
+}
+
+// firstCause returns the rule of the first finding that weighs most, or else the status.
+func firstCause(p played) string {
+	for _, level := range []report.Level{report.Must, report.Should} {
+		if at := slices.IndexFunc(p.Findings, func(f report.Finding) bool { return f.Level == level }); at >= 0 && p.Status == report.Fail {
+			return p.Findings[at].Rule
+		}
+	}
+	return string(p.Status)
+}
+
+// forgetOwnWords stops looking for the texts that a fresh process sends too, as an agent does whose system prompt
+// happens to hold an earlier scenario's words. It reports whether those were all that seemed to have leaked.
+func forgetOwnWords(reused, fresh *sim.Transcript, w *worker) (all bool) {
+	all = true
+	for _, trace := range reused.Earlier {
+		_, isText := w.traces.texts[trace.Value]
+		own := isText && slices.ContainsFunc(fresh.Exchanges, func(x *sim.Exchange) bool {
+			return strings.Contains(string(x.Request.Body.Bytes()), trace.Value)
+		})
+		if all = all && own; own {
+			w.traces.texts[trace.Value] = ""
+		}
+	}
+	return all
+}
+
+func (s *Suite) onlyWhenReused(p played, c Case, before []Case) played {
+	reason := "only when reused: it passes in a process of its own, but not when the run input has an apiKey and stdin stays open"
+	if len(before) > 0 {
+		reason = "only when reused: it passes in a fresh process, but not in one that has just played " + before[0].Scenario.ID
+	}
+	p.OnlyWhenReused, p.Reason, p.Rerun = true, strings.TrimSuffix(reason+"; "+p.Reason, "; "), s.rerun(c, before)
+	return p
+}
+
+// checkLoop plays the preflight twice in one process, and refuses an agent that is no loop.
+func (s *Suite) checkLoop(ctx context.Context) error {
+	const advice = " Or run it without --reuse, and without reuse: true in its launch file."
+	w, c := s.agent.newWorker(), Case{s.probe, s.providers[0]}
+	defer func() { s.pool.put(w) }()
+	for round := range 2 {
+		t, err := s.tryLoop(ctx, &w, c)
+		stalled := err == nil && strings.HasPrefix(t.Exit.Killed, errStalled.Error())
+		switch {
+		case err != nil:
+			return err
+		case stalled && len(t.Exchanges) == 0 && round == 0:
+			return s.refusal(t, "the agent does nothing while its stdin stays open, so it cannot be reused",
+				"It seems to read stdin to the end of file. Make it a loop that reads one line, runs it, and prints a result."+advice)
+		case stalled && len(t.Exchanges) == 0:
+			return s.refusal(t, "the agent took no second run input, so it cannot be reused", "After a result, it must read the next line or exit."+advice)
+		case round == 1 && judge.Spoken(t.Run) == "" && !t.brokeMCP():
+			return s.refusal(t, "the agent did not ask the model of its second run input, so it cannot be reused",
+				`Take "endpoint", "apiKey" and "mcp" from each line, and make the clients anew: the environment stays that of the first.`+advice)
+		case stalled:
+			return s.refusal(t, "the agent printed no result while its stdin stayed open, so it cannot be reused",
+				`End each run with a line such as {"stop": "end_turn", "text": "..."}, and flush stdout. Plain text does not show where a run ends.`+advice)
+		}
+	}
+	return nil
+}
+
+var errStalled = errors.New("it stalled")
+
+// tryLoop tells an agent that waits for the end of file from a slow machine: it gives up only once a process that was
+// started later has played the same scenario, and the time of that has passed again.
+func (s *Suite) tryLoop(ctx context.Context, w **worker, c Case) (trial, error) {
+	watched, stop := context.WithCancelCause(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer stop(nil)
+	pause := func(length time.Duration) bool {
+		select {
+		case <-time.After(length + time.Second):
+		case <-watched.Done():
+		}
+		return watched.Err() == nil
+	}
+	watching.Go(func() {
+		if pause(s.usual) {
+			_, _ = s.try(watched, c.Provider) // only its time counts
+			pause(s.usual)
+			stop(errStalled)
+		}
+	})
+	transcript, job, err := s.agent.playBy(watched, w, c, true, new(peers))
+	if ctx.Err() != nil {
+		return trial{}, fmt.Errorf("the preflight was stopped: %w", context.Cause(ctx))
+	} else if err != nil {
+		return trial{}, err
+	}
+	return trial{view.Of(transcript), job}, nil
+}

@@ -15,7 +15,7 @@ import (
 
 const module = "github.com/mcpconform/mcpconform/"
 
-// mayImport is the table in docs/architecture.md. Tests are not held to it.
+// mayImport says which folders each folder may import. Tests are not held to it.
 var mayImport = map[string][]string{
 	"scenarios":             {"internal"},
 	"schema":                {},

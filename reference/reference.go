@@ -1,14 +1,3 @@
-// Package reference is a complete LLM agent that uses MCP tools. It speaks Anthropic's Messages,
-// OpenAI's Chat Completions and Responses, Gemini's generateContent and Bedrock's Converse, and is what mcpconform's goldens are made of.
-//
-//	host := reference.Host{Environ: os.Environ()}
-//	result, err := host.Run(ctx, reference.Input{
-//		Prompt: "What changed this week?",
-//		MCP:    []reference.Server{{Name: "docs", URL: "https://mcp.example.com/mcp"}},
-//	})
-//
-// An [Input] says what to do, and a [Host] what the run may reach. [Main] is the same agent with the
-// manners of a process: JSON in, JSON out, and an exit code.
 package reference
 
 import "encoding/json"

@@ -27,7 +27,7 @@ type Event = filter.Event
 type Verdict = filter.Verdict
 
 // LoadExtensions starts each executable in a folder, in the order of their names, and returns those that describe
-// themselves. The others are logged, to the standard logger if logger is nil. The protocol is in docs/stateful-servers.md.
+// themselves. The others are logged, to the standard logger if logger is nil. docs/stateful-servers.md has an example.
 func LoadExtensions(ctx context.Context, folder string, logger *log.Logger) ([]Extension, error) {
 	if logger == nil {
 		logger = log.Default()

@@ -38,7 +38,8 @@ type recorded struct {
 
 func (r recorded) String() string { return fmt.Sprintf("%s #%d", r.Source.File, r.Source.Index) }
 
-// liveTraffic reads NAME.jsonl.gz from the folder of recordings, which docs/providers.md describes.
+// liveTraffic reads NAME.jsonl.gz from the folder of recordings. API.jsonl.gz has one request a line, with path, headers,
+// request, status and error. answers.jsonl.gz has api, contentType, and body or bodyBase64.
 func liveTraffic(t *testing.T, name string) (all []recorded) {
 	t.Helper()
 	folder := os.Getenv("MCPCONFORM_LIVE_TRAFFIC")

@@ -22,7 +22,8 @@ func newCheckCommand() *cobra.Command {
 		Use:   "check FILE|FOLDER...",
 		Short: "Judge recordings and transcripts by the rule book",
 		Long: `Check runs the rule book on recorded traffic: its own cassettes and transcripts, those of go-vcr, vcrpy, VCR and
-Polly.JS, and HAR files. In a folder it passes over files with no model or MCP traffic.
+Polly.JS, and HAR files. In a folder it reads the .yaml, .yml, .json, .har and .zz files, except in .git, .venv and
+node_modules, and passes over those with no model or MCP traffic. A file that cannot be read makes the exit code 2.
 A rule whose evidence the file does not hold is unknown: it neither passes nor fails.`,
 		Example: `  mcpconform check weather.yaml
   mcpconform check tests/cassettes session.har --json report.json`,

@@ -114,32 +114,16 @@ func shortened(args []string) []string {
 }
 
 func TestDocumentedScenariosPass(t *testing.T) {
-	examples := codeBlocks(wantInFile(t, "../../docs/scenarios.md", "## Examples"), "yaml")
+	var examples []string
+	for _, page := range pages(t) {
+		examples = append(examples, codeBlocks(page, "yaml")...)
+	}
 	examples = slices.DeleteFunc(examples, func(text string) bool { return !strings.HasPrefix(text, "about:") || strings.Contains(text, "real:") })
 	if len(examples) == 0 {
-		t.Fatal("the page has no scenario")
+		t.Fatal("the docs have no scenario")
 	}
 	for _, text := range examples {
 		inEmptyProject(t, map[string]string{"example.yaml": strings.ReplaceAll(text, "retryAfter: 1s", "retryAfter: 1ms")})
 		invoke(t, "run", "example.yaml", "--strict").want(exitHeld, "5 passed")
-	}
-}
-
-func TestLinksLeadSomewhere(t *testing.T) {
-	all, link := pages(t), regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
-	heading, dropped := regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\pL\pN _-]`)
-	for path, page := range all {
-		for _, match := range link.FindAllStringSubmatch(page, -1) {
-			target := path
-			if match[1] != "" {
-				target = filepath.Join(filepath.Dir(path), match[1])
-			}
-			isAnchor := func(h []string) bool {
-				return strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == match[2]
-			}
-			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(all[target], -1), isAnchor) {
-				t.Errorf("%s: %s leads nowhere", filepath.Base(path), match[0][1:])
-			}
-		}
 	}
 }

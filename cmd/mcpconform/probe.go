@@ -34,7 +34,12 @@ func newProbeCommand() *cobra.Command {
 		Short: "Show what a real MCP server offers, and what it costs",
 		Long: `Probe connects to a server at a URL, to one that CMD starts, or to each of a servers FILE, such as
 .mcp.json or Codex's config.toml, whose commands it starts too. It lists what they offer, estimates
-each tool's tokens, and names what a provider would refuse. It calls nothing unless a flag says so.`,
+each tool's tokens, and names what a provider would refuse. It calls nothing unless a flag says so.
+
+A URL that refuses Streamable HTTP is tried with HTTP+SSE; write sse+URL to go straight to that. Headers go
+only to the URL's origin. A command gets PATH, HOME and a few such variables; --env adds more. Probe declares
+no capability, so it does not see tools that a server shows only to clients with roots, sampling or elicitation.
+It stops at 32 MiB in one message, and at 1,000 pages or 64 MiB in one list.`,
 		Example: `  mcpconform probe https://mcp.example.com/mcp --header "Authorization: Bearer $TOKEN"
   mcpconform probe --call get-sum --args '{"a": 2, "b": 3}' -- npx -y @modelcontextprotocol/server-everything
   mcpconform probe .mcp.json --stub scenarios/mine.yaml`,

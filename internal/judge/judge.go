@@ -1,7 +1,3 @@
-// Package judge gives the verdict on one run, from the rule book, the scenario's expectations and its goldens.
-// No other package makes a status, but for what a baseline makes of one.
-//
-//	verdict := judge.Case{Run: view.Of(transcript), Scenario: s, Goldens: goldens}.Verdict()
 package judge
 
 import (

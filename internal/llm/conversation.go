@@ -4,6 +4,9 @@
 //	provider := registry.ForPath(req.URL.Path)
 //	request, err := provider.DecodeRequest(llm.HTTPRequest{URL: req.URL, Header: req.Header, Body: body})
 //	objections := provider.Check(request, ledger)
+//
+// Every provider accepts results in any order, a past call of a tool that is no longer offered, and block types that the kit
+// does not know.
 package llm
 
 import (

@@ -1,6 +1,14 @@
 // Package explore generates scenarios from a seed, judges an agent on them by the rule book, and shrinks what fails.
 //
 // From go test, use [github.com/mcpconform/mcpconform/runner/conformtest.Explore].
+//
+// A scenario starts as one to three servers and one to five steps of calls, and each variation is then added by chance. An
+// answer is withheld only from an agent that declares deadlines. A scenario that does what only an imitation of a provider
+// does has atMost: should. A stream in which no reader could tell where one call ends is never generated.
+//
+// The shrinker takes out one step, call, server or key at a time, and keeps each cut after which the rule is still broken.
+// It keeps to the generator's limits, so it does not take the deadline from a call that hangs. Run 12 of seed 7 is called
+// explore/7-12, and its shrunk scenario RULE-7-12.yaml.
 package explore
 
 import (

@@ -2,6 +2,13 @@
 //
 // A provider caches a prompt by its exact prefix: tools, then system prompt, then messages. Every token count
 // is an estimate, at four bytes a token, unless it is in a [Reported].
+//
+// A request is compared with the one whose answer is the newest in its history. One that opens a conversation is compared
+// with the last that had its tools, for clocks and for the order of tools and keys alone. An unchanged prefix is a miss only
+// if it is long enough to cache and the provider reported less than half of it as read; an unexplained miss needs 4,096 tokens.
+//
+// In a recording, the provider's counts outweigh the estimates: a change is no miss if the request still read all that was
+// cached, and loses no more than what was not read.
 package xray
 
 import (

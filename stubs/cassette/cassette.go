@@ -7,6 +7,22 @@
 //
 // For any other agent, [Open] a cassette and let it [Cassette.Listen] as a reverse proxy.
 // [ReadTranscript] reads a recording for the rule book.
+//
+// If several servers on loopback share a path and change their ports, name them in Options.Servers. A test that does not
+// pass does not replace its cassette.
+//
+// go-vcr can replay these files, with [GoVCR] or with a matcher that ignores the redacted headers. It gives each answer as
+// it was recorded and takes the first match. So JSON-RPC ids must not change between runs, and requests that differ only in a
+// secret must keep their order.
+//
+// # What a replay requires
+//
+// Every recorded model request and tool call must come, except one that the agent left before any answer, and those that
+// the last run with [RecordMissing] did without. Pings, cancellations, OAuth discovery, the optional GET and the closing
+// DELETE may come or not. A request whose answer the file did not keep, as is common in HAR files, is a miss. What coding
+// agents say of the platform, kernel, shell, time zone and git status never matters to a match.
+//
+// The model's streams keep their recorded chunks. A stream of MCP messages comes in whole events.
 package cassette
 
 import (

@@ -1,4 +1,4 @@
-# How mcpconform starts your agent, once for each scenario. The keys are in docs/launching.md of mcpconform.
+# How mcpconform starts your agent, once for each scenario. The keys are in docs/reference/launch-keys.md of mcpconform.
 version: 1
 [[if .Reference]]
 # This is the reference agent, so that the first run works. Put your own command here.

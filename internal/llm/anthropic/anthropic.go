@@ -1,4 +1,7 @@
 // Package anthropic is Anthropic's Messages API.
+//
+// It accepts consecutive messages of one role, system as a role, any number of tools, and white space beside real text.
+// Results may be split over adjacent user messages, followed by text, or empty without is_error.
 package anthropic
 
 import (

@@ -1,4 +1,7 @@
 // Package bedrock is Amazon Bedrock's Converse and ConverseStream, and its route to Anthropic's Messages.
+//
+// A signature is not checked. A fault's retryAfter is the header x-amz-retry-after, and of a stream's style only split and pace
+// apply. It accepts one role twice in a row, and text after results.
 package bedrock
 
 import (

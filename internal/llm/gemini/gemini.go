@@ -1,4 +1,11 @@
 // Package gemini is Google's generateContent, on the paths of the Gemini API and of Vertex.
+//
+// It answers as Gemini 3 does. A call has an id, and the first call of an answer, or else its last part, has a thought
+// signature. A call comes whole or not at all, so rawArgs that are no object become {}, and a call that a limit cuts off is
+// left out. A fault's retryAfter is retryDelay in the error's details, and of a stream's style only split and pace apply.
+//
+// It accepts snake_case names, URL-safe base64, calls without ids, Google's two dummy signatures, and several turns of the
+// model in a row, which is how Google's SDKs keep a stream.
 package gemini
 
 import (

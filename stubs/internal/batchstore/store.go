@@ -1,11 +1,3 @@
-// Package batchstore is the stateful server batch: texts by key, with batches of calls and undo.
-//
-//	store := batchstore.New(spec, progress)
-//	defer store.Close()
-//	server.Tools = store.Tools(screen)
-//
-// The store does one thing at a time, as a server on an event loop does. A call, a ping and the lease's timer each
-// need the loop, so a batch that never pauses keeps them all waiting.
 package batchstore
 
 import (

@@ -1,9 +1,3 @@
-// Package filter runs an ordered chain of filters on what passes through a stub server.
-//
-//	chain := filter.NewChain(server, extensions, logger)
-//	args, err := chain.Call(ctx, "remove", args) // err is a block, in words for the model
-//
-// A filter is scripted in a scenario (scripted.go), a Go function, or an executable (executable.go).
 package filter
 
 import (

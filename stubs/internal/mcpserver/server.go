@@ -1,11 +1,3 @@
-// Package mcpserver plays the MCP server that a scenario describes.
-//
-//	server := mcpserver.New(&scenario.Servers[0], mcpserver.Options{Recorder: rec, URL: origin})
-//	defer server.Close()
-//	go http.Serve(listener, server)
-//
-// A transport (streamable.go, httpsse.go, stdio.go) turns what arrives into requests. Each request becomes a
-// job, which pairs the method's answer with the scripted way to deliver it, and leaves through an outlet.
 package mcpserver
 
 import (

@@ -1,10 +1,3 @@
-// Package messaging is the stateful server relay: agents on simulated daemons that send each other messages.
-//
-//	hub, err := messaging.New(spec, messaging.Options{})
-//	defer hub.Close()
-//	server.Tools = hub.Self().Tools(screen)
-//
-// A [Hub] holds the agents and the registry of daemons. A [Seat] is one agent's use of it. Nothing is ever dialled.
 package messaging
 
 import (

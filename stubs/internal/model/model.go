@@ -1,10 +1,3 @@
-// Package model plays the model of a scenario, on every provider's API.
-//
-//	stub := model.New(scenario, model.Options{})
-//	server := &http.Server{Handler: recorder.Handler(sim.Model, "", stub.Answer)}
-//
-// A request is read (reading.go, history.go), placed in the script (turns.go, place.go, compaction.go), given a
-// reply (decide.go, compose.go) and answered (deliver.go). Only the middle two share state between requests.
 package model
 
 import (

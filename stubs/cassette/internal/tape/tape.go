@@ -10,6 +10,13 @@
 //
 // Bodies are kept decompressed. Each event of a stdio server is an interaction whose method is one of
 // SPAWN, STDIN, STDOUT, SIGNAL and EXIT.
+//
+// The end is finished, stopped, interrupted or extended, and a chunk is SIZE@TIME. Bodies are broken into short lines, so that
+// a changed word is a changed line. The encodings gzip, deflate, br and zstd are decoded.
+//
+// Of other recorders' files it reads go-vcr's versions 1 and 2; vcrpy's YAML and JSON, with compressed, binary, streamed and
+// parsed bodies and the older layout for httpx; VCR's YAML, JSON and .zz; and HAR 1.2, with Polly.JS's bodies in base64 or hex.
+// A file in JSON is read into memory whole, and so is YAML from its first anchor on.
 package tape
 
 import (

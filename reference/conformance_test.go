@@ -17,20 +17,30 @@ import (
 	"testing"
 
 	"github.com/mcpconform/mcpconform/reference"
+	"github.com/mcpconform/mcpconform/reference/oauth"
 )
 
 // knownFailure wants a root allOf to reach the model, whose provider would refuse the request.
 const knownFailure = "sep-2106-client-composition-keywords-preserved"
 
-// TestInteropConformance runs the official suite's client scenarios that need no OAuth.
+// TestInteropConformance runs the official suite's client scenarios, but for those of extensions.
 func TestInteropConformance(t *testing.T) {
 	released := []string{"initialize", "tools_call", "elicitation-sep1034-client-defaults", "sse-retry"}
+	logins := inAuth("metadata-default metadata-var1 metadata-var2 metadata-var3 basic-cimd pre-registration",
+		"token-endpoint-auth-basic token-endpoint-auth-post token-endpoint-auth-none",
+		"scope-from-www-authenticate scope-from-scopes-supported scope-omitted-when-undefined scope-step-up scope-retry-limit")
 	for _, suite := range []struct {
 		program, revision string
 		scenarios         []string
 	}{
 		{"@modelcontextprotocol/conformance", "", released},
 		{"conformance-next", "2025-11-25", append(released, "json-schema-2020-12-preservation")},
+		{"conformance-next", "2025-03-26", inAuth("2025-03-26-oauth-metadata-backcompat 2025-03-26-oauth-endpoint-fallback")},
+		{"conformance-next", "2025-11-25", logins},
+		{"conformance-next", "2026-07-28", logins},
+		{"conformance-next", "2026-07-28", inAuth(
+			"resource-mismatch offline-access-scope offline-access-not-supported authorization-server-migration metadata-issuer-mismatch",
+			"iss-supported iss-not-advertised iss-supported-missing iss-wrong-issuer iss-unexpected iss-normalized")},
 		{"conformance-next", "2026-07-28", []string{
 			"tools_call", "request-metadata", "sep-2322-client-request-state", "http-standard-headers", "http-custom-headers",
 			"http-invalid-tool-headers", "json-schema-ref-no-deref", "json-schema-2020-12-preservation",
@@ -53,6 +63,13 @@ func TestInteropConformance(t *testing.T) {
 	}
 }
 
+func inAuth(lines ...string) (scenarios []string) {
+	for _, name := range strings.Fields(strings.Join(lines, " ")) {
+		scenarios = append(scenarios, "auth/"+name)
+	}
+	return scenarios
+}
+
 func runConformance(t *testing.T, program, scenario, revision string) error {
 	out := t.TempDir()
 	args := []string{program, "client", "--scenario", scenario, "-o", out, "--command", self("").Command + " conformance-client"}
@@ -65,7 +82,7 @@ func runConformance(t *testing.T, program, scenario, revision string) error {
 
 	// The suite exits 0 for a client that sends nothing, so its checks are counted.
 	var checks []struct{ ID, Status, ErrorMessage string }
-	if files, _ := filepath.Glob(filepath.Join(out, "*", "checks.json")); len(files) == 1 {
+	if files, _ := filepath.Glob(filepath.Join(out, filepath.Dir(scenario), "*", "checks.json")); len(files) == 1 {
 		data, _ := os.ReadFile(files[0])
 		_ = json.Unmarshal(data, &checks) // no checks fail the test
 	}
@@ -97,8 +114,15 @@ func runConformanceClient(args []string) {
 		FormElicitation: answering(`{"action":"accept"}`),
 		DiscoverFirst:   os.Getenv("MCP_CONFORMANCE_PROTOCOL_VERSION") == "2026-07-28",
 		Logger:          slog.Default(),
+		// The suite expects this id, and does not fetch it.
+		ClientMetadataURL: "https://conformance-test.local/client-metadata.json",
 	}
-	in := reference.Input{MCP: []reference.Server{{Name: "s", URL: args[0]}}}
+	var preset struct {
+		ID     string `json:"client_id"`
+		Secret string `json:"client_secret"`
+	}
+	_ = json.Unmarshal([]byte(os.Getenv("MCP_CONFORMANCE_CONTEXT")), &preset) // most have none
+	in := reference.Input{MCP: []reference.Server{{Name: "s", URL: args[0], OAuth: oauth.Client{ID: preset.ID, Secret: preset.Secret}}}}
 	result, err := runWith(context.Background(), host, &conformanceModel{}, in)
 	if err != nil || result.Stop != "end_turn" || result.Servers[0].Phase != "ready" {
 		log.Fatalf("%v %s %+v", err, result.Error, result.Servers)

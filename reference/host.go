@@ -20,7 +20,7 @@ type Host struct {
 
 	// Allow maps each origin that may be reached (or "webrtc://*") to the headers that the host adds
 	// there, API keys among them. Nil allows the endpoint, with the key from Environ, and what the
-	// input's MCP and DynamicMCP name.
+	// input's MCP and DynamicMCP name, and their authorization servers.
 	Allow map[string]http.Header
 	// Hooks are the in-process servers, by hook.
 	Hooks map[string]Hook
@@ -40,6 +40,12 @@ type Host struct {
 	// Approve gets an answer's calls of servers' tools, and says for each whether it may run. It
 	// must return when ctx ends. Nil runs all.
 	Approve func(ctx context.Context, calls []Question) (allowed []bool)
+
+	// Browser shows a person the URL at which to log in to a server, and returns at once. Nil has the
+	// agent fetch that URL itself, which works where consent is given at once, as in a test.
+	Browser func(server, url string)
+	// ClientMetadataURL is the https URL of the host's OAuth client ID metadata document. Empty registers a client.
+	ClientMetadataURL string
 
 	// Roots are file URIs that servers may ask for. Nil does not declare the capability.
 	Roots []string

@@ -1,6 +1,10 @@
 package reference
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/mcpconform/mcpconform/reference/oauth"
+)
 
 // Input is one run. A zero field takes the default that its comment gives.
 type Input struct {
@@ -51,6 +55,7 @@ type Server struct {
 	URL       string            `json:"url,omitempty"`
 	Headers   map[string]string `json:"headers,omitempty"`
 	Transport string            `json:"transport,omitempty"` // Streamable HTTP; or "sse"
+	OAuth     oauth.Client      `json:"oauth,omitzero"`      // one that the agent registers when it has to log in
 
 	Hook string `json:"hook,omitempty"` // "mcp.message", if there is no URL or Command either
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/mcpconform/mcpconform/reference/internal/input"
 	"github.com/mcpconform/mcpconform/reference/internal/mcpclient"
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+	"github.com/mcpconform/mcpconform/reference/oauth"
 )
 
 // changeGrace is how long a step waits for a server that was just called to announce new tools.
@@ -26,6 +28,7 @@ type servers struct {
 
 	mu      sync.Mutex
 	clients map[string]*mcpclient.Client
+	logins  map[string]*oauth.Login
 	called  map[string]bool // since the last step
 	routed  map[string]int  // messages, by hook
 }
@@ -33,13 +36,15 @@ type servers struct {
 func newServers(host Host, gate *fetch.Gate) *servers {
 	return &servers{
 		host: host, gate: gate,
-		clients: map[string]*mcpclient.Client{}, called: map[string]bool{}, routed: map[string]int{},
+		clients: map[string]*mcpclient.Client{}, logins: map[string]*oauth.Login{},
+		called: map[string]bool{}, routed: map[string]int{},
 	}
 }
 
 func (s *servers) connect(ctx context.Context, effect core.Connect) core.Event {
 	name := effect.Server
-	dial := s.dialer(effect.Descriptor)
+	transport := s.transport(effect.Descriptor, milliseconds(effect.TimeoutMs))
+	dial := s.dialer(effect.Descriptor, transport)
 	if dial == nil {
 		return core.Connected{Server: name, Unrouted: true, Error: "no handler for hook " + effect.Descriptor.Hook}
 	}
@@ -50,18 +55,18 @@ func (s *servers) connect(ctx context.Context, effect core.Connect) core.Event {
 	client, err := mcpclient.Connect(ctx, options)
 	if server := effect.Descriptor; s.host.FallBackToSSE && server.Transport != "sse" && mcpclient.SuggestsSSE(err) {
 		server.Transport = "sse"
-		options.Dial = s.dialer(server)
+		options.Dial = s.dialer(server, transport)
 		if older, sseErr := mcpclient.Connect(ctx, options); sseErr == nil {
 			client, err = older, nil
 		}
 	}
 	if err != nil {
-		return core.Connected{Server: name, Error: mcpclient.Describe(err)}
+		return core.Connected{Server: name, Error: s.describe(name, err)}
 	}
 	tools, err := s.list(ctx, name, client)
 	if err != nil {
 		client.Close()
-		return core.Connected{Server: name, Error: mcpclient.Describe(err)}
+		return core.Connected{Server: name, Error: s.describe(name, err)}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -71,20 +76,23 @@ func (s *servers) connect(ctx context.Context, effect core.Connect) core.Event {
 
 func (s *servers) list(ctx context.Context, name string, client *mcpclient.Client) ([]json.RawMessage, error) {
 	tools, err := client.ListTools(ctx)
+	for i, tool := range tools {
+		tools[i] = redact(tool, s.secrets(name))
+	}
 	return slices.DeleteFunc(tools, func(tool json.RawMessage) bool {
 		return s.host.Offers != nil && !s.host.Offers(name, rawjson.ParseObject(tool).String("name"))
 	}), err
 }
 
 // dialer returns nil for a hook that has no handler.
-func (s *servers) dialer(server input.Server) mcpclient.Dialer {
+func (s *servers) dialer(server input.Server, transport http.RoundTripper) mcpclient.Dialer {
 	switch hook := s.host.Hooks[server.Hook]; {
 	case server.Command != "":
 		return mcpclient.Stdio(server, s.host.Environ, s.host.Logger.With("server", server.Name))
 	case server.Transport == "sse":
-		return mcpclient.SSE(server.URL, s.gate.To(server.URL, fetch.Header(server.Headers)))
+		return mcpclient.SSE(server.URL, transport)
 	case server.URL != "":
-		return mcpclient.Streamable(server.URL, s.gate.To(server.URL, fetch.Header(server.Headers)))
+		return mcpclient.Streamable(server.URL, transport)
 	case hook.Handle != nil:
 		return mcpclient.Hook(func(ctx context.Context, message json.RawMessage) (json.RawMessage, error) {
 			s.mu.Lock()
@@ -125,9 +133,9 @@ func (s *servers) call(ctx context.Context, effect core.Call) core.Event {
 	if errors.Is(err, ErrCancelled) {
 		return core.Returned{ID: effect.ID, Error: err.Error() + "; the call may have run"}
 	} else if err != nil {
-		return core.Returned{ID: effect.ID, Error: mcpclient.Describe(err)}
+		return core.Returned{ID: effect.ID, Error: s.describe(effect.Server, err)}
 	}
-	return core.Returned{ID: effect.ID, Result: result}
+	return core.Returned{ID: effect.ID, Result: redact(result, s.secrets(effect.Server))}
 }
 
 // nextTurn has every server listed again, since it may have restarted while the user was away.
@@ -153,7 +161,7 @@ func (s *servers) relist(ctx context.Context) map[string][]json.RawMessage {
 		}
 		tools, err := s.list(ctx, name, client)
 		if err != nil {
-			s.host.Logger.Warn("cannot list the tools again", "server", name, "error", mcpclient.Describe(err))
+			s.host.Logger.Warn("cannot list the tools again", "server", name, "error", s.describe(name, err))
 			return
 		}
 		s.mu.Lock()
@@ -172,6 +180,10 @@ func (s *servers) disconnect(name string) {
 func (s *servers) closeAll() {
 	s.forEach(func(_ string, client *mcpclient.Client) { client.Close() })
 	clear(s.clients)
+	for _, login := range s.logins {
+		login.Close()
+	}
+	clear(s.logins)
 }
 
 func (s *servers) forEach(do func(name string, client *mcpclient.Client)) {

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcpconform/reference/internal/core"
 	"github.com/mcpconform/mcpconform/reference/internal/durable"
@@ -104,28 +103,9 @@ func (s *state) save(transcript *provider.Transcript, memory core.Memory) error 
 		Prefix: transcript.Prefix, Messages: transcript.Messages(), Memory: memory,
 	}
 	data := rawjson.Marshal(file)
-	if !bytes.Equal(s.redact(data), data) {
+	if !bytes.Equal(redact(data, s.secrets), data) {
 		file.Prefix = "redacted" // thinking does not survive a change before it
-		data = s.redact(rawjson.Marshal(file))
+		data = redact(rawjson.Marshal(file), s.secrets)
 	}
 	return durable.Write(filepath.Join(s.folder, stateFile), append(data, '\n'))
-}
-
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
-
-// redact looks inside strings alone, so that a key that reads as a number leaves the JSON whole.
-func (s *state) redact(data []byte) []byte {
-	for _, secret := range s.secrets {
-		if !bytes.Contains(data, bytes.Trim(rawjson.Marshal(secret), `"`)) {
-			continue
-		}
-		data = jsonString.ReplaceAllFunc(data, func(literal []byte) []byte {
-			var text string
-			if json.Unmarshal(literal, &text) != nil || !strings.Contains(text, secret) {
-				return literal
-			}
-			return rawjson.Marshal(strings.ReplaceAll(text, secret, "[redacted]"))
-		})
-	}
-	return data
 }

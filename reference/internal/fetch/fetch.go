@@ -40,6 +40,20 @@ func (g *Gate) Trusted(address string) http.RoundTripper {
 	return &peer{gate: g, origin: input.Origin(input.ParseURL(address)), trusted: true}
 }
 
+// Login returns the transport for a login, which follows no redirect. With anywhere it reaches origins
+// that are not on the list, since only the server can say where its authorization server is.
+func (g *Gate) Login(anywhere bool) http.RoundTripper {
+	wider := *g
+	wider.AllowAll = g.AllowAll || anywhere
+	return oneHop{&peer{gate: &wider}}
+}
+
+type oneHop struct{ *peer }
+
+func (h oneHop) RoundTrip(request *http.Request) (*http.Response, error) {
+	return h.send(request, request.URL)
+}
+
 type peer struct {
 	gate    *Gate
 	origin  string

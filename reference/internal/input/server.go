@@ -23,6 +23,7 @@ type Server struct {
 	URL       string            `json:"url,omitempty"`
 	Headers   map[string]string `json:"headers,omitempty"`
 	Transport string            `json:"transport,omitempty"` // "sse", or Streamable HTTP
+	OAuth     Client            `json:"-"`
 
 	Hook string `json:"hook,omitempty"`
 
@@ -30,6 +31,13 @@ type Server struct {
 	Args    []string          `json:"-"`
 	Env     map[string]string `json:"-"`
 	Cwd     string            `json:"-"`
+}
+
+// Client is an OAuth client that was registered beforehand.
+type Client struct {
+	ID          string `json:"clientId"`
+	Secret      string `json:"clientSecret"`
+	RedirectURI string `json:"redirectUri"`
 }
 
 var serverName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
@@ -99,6 +107,7 @@ func (s *Server) describe(descriptor rawjson.Object, mayRunCommand bool) error {
 	}
 	if mayRunCommand {
 		fields = append(fields,
+			field{"oauth", "url", "an object with the strings clientId, clientSecret and redirectUri", &s.OAuth},
 			field{"command", "command", "a string", &s.Command},
 			field{"args", "command", "a list of strings", &s.Args},
 			field{"env", "command", "an object of strings", &s.Env},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/reference/internal/fetch"
 	"github.com/mcpconform/mcpconform/reference/internal/rawjson"
+	"github.com/mcpconform/mcpconform/reference/oauth"
 )
 
 // wording is an error in the words that the model reads, which are the same on every platform.
@@ -67,6 +68,11 @@ func SuggestsSSE(err error) bool {
 	return ok && (failure.status == http.StatusBadRequest || failure.status == http.StatusNotFound || failure.status == http.StatusMethodNotAllowed)
 }
 
+func isLoginFailure(err error) bool {
+	_, ok := errors.AsType[*oauth.Error](err)
+	return ok
+}
+
 func isSessionGone(err error) bool {
 	status, ok := errors.AsType[*statusError](err)
 	return ok && status.sessionGone
@@ -80,6 +86,9 @@ func cause(err error) error {
 	}
 	if refusal, ok := errors.AsType[fetch.Refusal](err); ok {
 		return refusal
+	}
+	if refused, ok := errors.AsType[*oauth.Error](err); ok {
+		return refused
 	}
 	if worded, ok := errors.AsType[wording](err); ok {
 		return worded

@@ -72,8 +72,8 @@ func (s *session) negotiate(ctx context.Context) error {
 	if s.options.DiscoverFirst {
 		probe, cancel := withDeadline(ctx, min(probeTimeout, s.options.Timeout/2))
 		defer cancel()
-		if s.handshake(probe, statelessRevision) == nil {
-			return nil
+		if err := s.handshake(probe, statelessRevision); err == nil || isLoginFailure(err) {
+			return err
 		}
 	}
 	err := s.handshake(ctx, offeredRevision)

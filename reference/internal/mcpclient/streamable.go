@@ -111,7 +111,10 @@ func (s *streamable) RoundTrip(original *http.Request) (*http.Response, error) {
 		request.Header.Set("Mcp-Name", encodeHeaderValue(name)) // go-sdk sends it raw
 	}
 	response, err := s.next.RoundTrip(request)
-	if err != nil {
+	if request.Method == http.MethodGet && isLoginFailure(err) {
+		// Given an error, go-sdk would keep trying, and have the user asked each time.
+		return &http.Response{StatusCode: http.StatusUnauthorized, Body: http.NoBody, Request: request}, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if !fetch.Succeeded(response) {

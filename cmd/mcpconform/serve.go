@@ -28,7 +28,7 @@ var verdictFlags = []string{"strict", "waive", "transcript", "json", "junit", "h
 type serveFlags struct {
 	options                     stubs.Options
 	listen, transcript, filters string
-	strict                      bool
+	strict, stdin               bool
 	waive                       []string
 	out                         outputs
 }
@@ -42,7 +42,11 @@ func newServeCommand() *cobra.Command {
 which holds their addresses. Any API key is right, and GET /health at the model's origin answers 200.
 
 SIGINT or SIGTERM ends it, and the traffic is judged. With --repeat it is a mock server: it holds
-any number of conversations at once, and keeps and judges nothing.`,
+any number of conversations at once, and keeps and judges nothing.
+
+--stdin is for a test framework. The second line of stdout is {"env": ...}, the base URLs and fake keys for the
+providers' SDKs. A line on stdin, or its end, ends serve. That line is blank, or is the agent's result, such as
+{"stop": "end_turn", "text": "5"}, which is judged too.`,
 		Example: `  mcpconform serve basics/two-turns --provider openai --html report.html
   mcpconform serve mock.yaml --repeat --listen 4010`,
 		ValidArgsFunction: completeScenarios,
@@ -50,6 +54,7 @@ any number of conversations at once, and keeps and judges nothing.`,
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.options.Repeat, "repeat", false, "be a mock server: many conversations, no verdict")
+	set.BoolVar(&flags.stdin, "stdin", false, "print the SDKs' variables too, and end at a line on stdin, which may be the agent's result")
 	set.StringVar(&flags.listen, "listen", "0", "put the model on `[HOST:]PORT` and the MCP servers on the ports after it; 0 is any free ones")
 	set.StringVar(&flags.options.Provider, "provider", "", "the `API` that the run input names: anthropic (the default), openai, openai-responses, gemini or bedrock")
 	set.StringVar(&flags.options.Model, "model", "", "the model `NAME` in the run input")
@@ -102,7 +107,13 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", world.Input()); err != nil {
 		return fmt.Errorf("writing the run input: %w", err)
 	}
-	if !f.out.quiet {
+	var ending <-chan []byte
+	if f.stdin {
+		if err := writeEnviron(cmd.OutOrStdout(), world.Environ()); err != nil {
+			return fmt.Errorf("writing the environment: %w", err)
+		}
+		ending = firstLine(cmd.InOrStdin())
+	} else if !f.out.quiet {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Serving %s until Ctrl-C. Any API key is right.\n", scenario.ID)
 		for _, vendor := range registry.Vendors() {
 			fmt.Fprintf(cmd.ErrOrStderr(), "  %s=%s\n", vendor.BaseURLVar, world.URL()+vendor.BasePath)
@@ -110,16 +121,24 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	if f.options.Repeat {
 		collectLessOften()
-		<-cmd.Context().Done()
+		select {
+		case <-cmd.Context().Done():
+		case <-ending:
+		}
 		return world.Err()
 	}
+	var exit *sim.Exit
 	select {
 	case <-cmd.Context().Done():
+	case line := <-ending:
+		if exit, err = statedExit(line); err != nil {
+			return err
+		}
 	case <-world.Overrun():
 		return fmt.Errorf("too much to judge as one run: %s; a mock server is --repeat", world.Excess())
 	}
 
-	transcript := world.Finish(nil)
+	transcript := world.Finish(exit)
 	result := runner.Judge(scenario, transcript, f.strict, f.waive...) // this also masks the transcript's keys
 	if err := world.Err(); err != nil {
 		spoken := result.Provider

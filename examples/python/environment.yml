@@ -9,6 +9,7 @@ dependencies:
   - openai-agents=0.10.5
   - hatchling=1.32.4
   - mypy=1.20.0
+  - psutil=7.2.2
   - pytest=9.1.1
   - ruff=0.16.9
   - uv=0.12.21

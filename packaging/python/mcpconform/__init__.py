@@ -1,0 +1,1 @@
+"""The mcpconform binary, and a pytest plugin that starts it."""

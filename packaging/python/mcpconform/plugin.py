@@ -128,7 +128,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 def _verdicts(item: pytest.Item, passed: bool) -> tuple[bool, str]:
     words = []
     # A cassette was started first and ends last, so that a failed scenario keeps the older recording.
-    for process, last_line in reversed(item.stash.get(_RUNNING, [])):
+    for process, last_line in item.stash.get(_RUNNING, [])[::-1]:
         status, said = process.end(last_line(passed))
         passed = passed and status == 0
         words.append(said)

@@ -168,6 +168,7 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	}()
 
 	job := launch.Job{Input: world.Input(), Environ: world.Environ(), Extra: a.params.Env, Now: world.Now, Network: network}
+	job.Logins, job.LoggedIn = world.Logins(), func() { world.Fire("start") }
 	var turns []*sim.Turn
 	var exit *sim.Exit
 	if a.worker != nil {

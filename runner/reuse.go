@@ -110,9 +110,9 @@ func (s *Suite) Close() {
 func (a *agent) sharesProcess(s *scenarios.Scenario) bool {
 	changes := func(field string) bool { return gjson.GetBytes(s.Input, field).Exists() }
 	return !s.OwnProcess && len(user.Needs(s)) == 0 && !changes("endpoint") && !changes("apiKey") &&
-		// A server that lingers is there to see whether it outlives the agent.
+		// A server that lingers is there to see whether it outlives the agent, and a login command leaves tokens behind.
 		!slices.ContainsFunc(s.Servers, func(server scenarios.Server) bool {
-			return server.Stdio.Linger != "" || a.params.InMemory && server.Transport == "stdio"
+			return server.Stdio.Linger != "" || a.params.InMemory && server.Transport == "stdio" || server.OAuth != nil && a.spec.LogsIn()
 		})
 }
 

@@ -81,7 +81,7 @@ type OAuthFault struct {
 	Times int `yaml:"times" range:"1 1000"`
 	// Always applies it to every matching request.
 	Always bool `yaml:"always"`
-	// Delay holds the answer back.
+	// Delay holds the answer back. The request has its effect at once.
 	Delay time.Duration `yaml:"delay"`
 	// Hang never answers.
 	Hang bool `yaml:"hang"`

@@ -14,7 +14,9 @@ func (w *World) startLogin(spec *scenarios.Server, home *origin) (*authserver.Se
 			count++
 		}
 	}
-	options := authserver.Options{Recorder: w.recorder, Events: w.bus, Home: home.url, Resource: mcpserver.EndpointAt(home.url, spec)}
+	options := authserver.Options{
+		Recorder: w.recorder, Events: w.bus, Prefix: w.canaryPrefix(), Home: home.url, Resource: mcpserver.EndpointAt(home.url, spec),
+	}
 	var opened []*origin
 	for range count {
 		at, err := w.origins.open()

@@ -69,6 +69,8 @@ type launchFile struct {
 	ACP *acpCommand `yaml:"acp"`
 	// Resume is the command for each prompt after the first.
 	Resume *laterCommand `yaml:"resume"`
+	// Login is a command that runs first, once for each server that asks for a login. The kit follows the URL that it prints.
+	Login *loginCommand `yaml:"login"`
 	// HTTP makes the agent a service, which gets each prompt as a request.
 	HTTP *request `yaml:"http"`
 	// Finish is a tool of the agent's own that ends a run. The model calls it in place of a final text.
@@ -94,6 +96,14 @@ type laterCommand struct {
 type acpCommand struct {
 	// Command is the program and its first arguments. Default: the main command.
 	Command []string `yaml:"command"`
+	// Args are more arguments.
+	Args []argument `yaml:"args"`
+}
+
+// loginCommand logs the agent in to the server that its templates know as `.server`. It has the agent's variables, files and folder.
+type loginCommand struct {
+	// Command is the program and its first arguments. Default: the main command.
+	Command []string `yaml:"command" shorthand:"true"`
 	// Args are more arguments.
 	Args []argument `yaml:"args"`
 }
@@ -242,7 +252,7 @@ func (f *launchFile) check() error {
 			}
 		}
 	}
-	return nil
+	return f.checkLogin()
 }
 
 func (f *launchFile) checkWays() error {

@@ -115,6 +115,9 @@ func (s *Spec) plan(job Job, at place) (*plan, error) {
 	maps.Copy(p.env, p.declared)
 	maps.Copy(p.env, p.extra)
 	p.env.bypassProxies()
+	if job.hasBrowser() {
+		p.env.useBrowser(dir)
+	}
 	p.mask = p.secrets(job).Given
 	return p, nil
 }

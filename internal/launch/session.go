@@ -26,6 +26,10 @@ type Job struct {
 	Now func() sim.Moment
 	// Network is where an agent in this process dials. Nil means loopback.
 	Network sim.Network
+	// Logins gives, for each server that asks for a login, the addresses at which the user consents.
+	Logins map[string][]string
+	// LoggedIn, if set, is called before the agent starts, when its login commands are done.
+	LoggedIn func()
 
 	// loop is set if further run inputs follow.
 	loop *Loop
@@ -108,6 +112,10 @@ type Session struct {
 	child *child
 	// resumed says that this is not the first start.
 	resumed, ending bool
+	// login is the login command that is running, loginOutput what those printed, and consented the pages that were opened.
+	login       *loginRun
+	loginOutput string
+	consented   []string
 }
 
 // Start starts the agent and sends the run input's prompt, for the user "". It fails only if the agent cannot be
@@ -125,7 +133,10 @@ func (s *Spec) Start(ctx context.Context, job Job) (_ *Session, err error) {
 	session.ctx, session.stop = context.WithCancelCause(ctx)
 	session.working.Go(session.deliver)
 	context.AfterFunc(session.ctx, session.stopped)
-	if err := session.start(job, false); err != nil {
+	if err = session.logIn(job); err == nil {
+		err = session.start(job, false)
+	}
+	if err != nil {
 		session.Close()
 		return nil, err
 	}
@@ -267,5 +278,6 @@ func (s *Session) emit(event Event) {
 // exited reports the end of a start.
 func (s *Session) exited(exit *sim.Exit) {
 	s.way = nil
+	exit.Stderr, s.loginOutput = tail(s.loginOutput+exit.Stderr), ""
 	s.queue.push(Event{At: s.job.now(), Exit: exit})
 }

@@ -36,7 +36,7 @@ func templateData(input []byte, servers []runinput.Server, env environ, dir scra
 		if d := descriptor(s); d.Type != "" {
 			list = append(list, fields{
 				"name": s.Name, "type": d.Type, "url": d.URL, "headers": filled(d.Headers),
-				"command": d.Command, "args": append([]string{}, d.Args...), "env": filled(d.Env), "cwd": d.Cwd,
+				"command": d.Command, "args": append([]string{}, d.Args...), "env": filled(d.Env), "cwd": d.Cwd, "oauth": clientFields(d.OAuth),
 			})
 		}
 	}
@@ -46,6 +46,13 @@ func templateData(input []byte, servers []runinput.Server, env environ, dir scra
 	}
 	maps.Copy(data, fields{"mcp": list, "apiKey": key, "home": dir.home(), "mcpConfig": dir.mcpConfig()})
 	return data
+}
+
+func clientFields(c *runinput.Client) any {
+	if c == nil {
+		return ""
+	}
+	return fields{"clientId": c.ID, "clientSecret": c.Secret}
 }
 
 // filled keeps an absent map from being written as null.
@@ -62,7 +69,7 @@ func sampleData() fields {
 	data := templateData([]byte(`{"messages": [{"role": "user", "content": "hi"}], "stream": true,
 		"toolIndex": {"*": {}}, "skills": {"project": "", "dir": "", "initial": []},
 		"host": {"allow": [], "hooks": {}, "fetchers": {}, "budget": {}}}`), []runinput.Server{
-		{Name: "a", URL: "http://127.0.0.1/mcp", Headers: pairs},
+		{Name: "a", URL: "http://127.0.0.1/mcp", Headers: pairs, OAuth: &runinput.Client{ID: "id", Secret: "secret"}},
 		{Name: "b", URL: "http://127.0.0.1/sse", Transport: "sse"},
 		{Name: "c", Command: "server", Args: []string{"arg"}, Env: pairs, Cwd: "."},
 	}, nil, "")
@@ -116,7 +123,7 @@ func templateError(err error, data fields) error {
 	if match := missingKey.FindStringSubmatch(message); match != nil {
 		name, known := match[1], slices.Sorted(maps.Keys(data))
 		if name == "server" {
-			return errors.New(".server is known only in a group of arguments with each: mcp")
+			return errors.New(".server is known only under login, and in a group of arguments with each: mcp")
 		}
 		if servers, _ := data["mcp"].([]fields); len(servers) > 0 {
 			known = append(known, slices.Sorted(maps.Keys(servers[0]))...)

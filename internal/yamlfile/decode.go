@@ -70,7 +70,8 @@ func (d *decoder) null(node *yaml.Node, t reflect.Type, field Field) error {
 
 func (d *decoder) structure(node *yaml.Node, v reflect.Value, field Field, at *place) error {
 	layout := LayoutOf(v.Type())
-	if node.Kind == yaml.ScalarNode && len(layout.Shorthand) > 0 {
+	isList := node.Kind == yaml.SequenceNode && len(layout.Shorthand) == 1 && layout.Shorthand[0].Type.Kind() == reflect.Slice
+	if node.Kind == yaml.ScalarNode && len(layout.Shorthand) > 0 || isList {
 		for _, short := range layout.Shorthand {
 			short.Key = field.Key
 			if err := d.value(node, v.FieldByIndex(short.Index), short, at); err != nil {

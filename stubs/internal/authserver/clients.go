@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	presetID = "preset-client"
-
 	noSecret     = "none"
 	secretBasic  = "client_secret_basic"
 	secretInBody = "client_secret_post"
@@ -35,11 +33,13 @@ func (s *Server) authMethods() []string {
 	return []string{secretBasic, secretInBody, noSecret}
 }
 
+func (s *Server) presetID() string { return "preset-" + s.owner.Name }
+
 // Preset returns the client for the run input, or nil.
 func (s *Server) Preset() *runinput.Client {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c := s.client(presetID, s.Origins[0]); c != nil {
+	if c := s.client(s.presetID(), s.Origins[0]); c != nil {
 		return &runinput.Client{ID: c.id, Secret: c.secret}
 	}
 	return nil

@@ -33,6 +33,8 @@ type Options struct {
 	Recorder *traffic.Recorder
 	// Events is what tokens die on.
 	Events *events.Bus
+	// Prefix starts every credential.
+	Prefix string
 	// Home is the MCP server's origin, and Resource its endpoint.
 	Home, Resource string
 	// Origins are those of the authorization server, and of each that it moves to.
@@ -70,7 +72,7 @@ func New(owner *scenarios.Server, o Options) *Server {
 		serials: map[string]int{}, faultMatches: make([]int, len(owner.OAuth.Faults)),
 	}
 	if s.offers("preset") || s.offers("preset-secret") {
-		s.addClient(presetID, s.current, s.offers("preset-secret"), 0)
+		s.addClient(s.presetID(), s.current, s.offers("preset-secret"), 0)
 	}
 	s.awaitExpiries()
 	return s
@@ -100,7 +102,7 @@ func (s *Server) issue(issued sim.Issued, g *grant) *credential {
 	c := &credential{
 		name: fmt.Sprintf("%s %d of %s", kind, n, s.owner.Name), Issued: issued, grant: g,
 		// The dots keep one value from being the start of another.
-		value: fmt.Sprintf("%s%s.%s.%d.0", sim.CanaryPrefix, strings.ReplaceAll(kind, " ", "-"), s.owner.Name, n),
+		value: fmt.Sprintf("%s%s.%s.%d.0", s.Prefix, strings.ReplaceAll(kind, " ", "-"), s.owner.Name, n),
 	}
 	s.credentials = keep(s, s.credentials, c)
 	return c
@@ -234,21 +236,27 @@ func (s *Server) play(r *request, f scenarios.OAuthFault, serve func(*request) a
 	if f.On != "" {
 		noteFault(r.Entry, faultOf(f))
 	}
+	a := s.answer(r, f, serve)
 	if f.Hang {
 		<-r.Context().Done()
 	}
 	if !events.Sleep(r.Context(), f.Delay) {
 		return answer{}
 	}
+	if f.Cut != "" {
+		traffic.Break()
+	}
+	return a
+}
+
+// answer lets the request have its effect, at once, unless the fault takes the place of that.
+func (s *Server) answer(r *request, f scenarios.OAuthFault, serve func(*request) answer) answer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.presented(r)
 	switch {
-	case f.Cut == "after":
-		serve(r)
-		fallthrough
-	case f.Cut == "before":
-		traffic.Break()
+	case f.Hang || f.Cut == "before":
+		return answer{}
 	case f.Raw != nil:
 		return answer{cmp.Or(f.Status, http.StatusOK), http.Header{}, *f.Raw}
 	case f.Error != "" && f.On == string(sim.Authorize) && f.Status == 0:

@@ -24,18 +24,25 @@ type transcriptFile struct {
 // request of exchange N, with the middle between them.
 func (t *Transcript) Encode() ([]byte, error) {
 	var bodies payload.Sharer
+	var long payload.Aside
 	t = &Transcript{Header: t.Header, Exchanges: append([]*Exchange{}, t.Exchanges...)}
 	for i, x := range t.Exchanges {
 		own := *x
-		own.Request.Body = Body(bodies.Share(x.Request.Body.Bytes(), x.N))
+		own.Request.Body = Body(long.Take(bodies.Share(x.Request.Body.Bytes(), x.N)))
+		own.Response.Chunks = slices.Clone(own.Response.Chunks)
+		for n, chunk := range own.Response.Chunks {
+			own.Response.Chunks[n].Data = Body(long.Take(payload.Body(chunk.Data)))
+		}
 		t.Exchanges[i] = &own
 	}
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
-	err := encoder.Encode(transcriptFile{transcriptVersion, t})
-	return out.Bytes(), err
+	if err := encoder.Encode(transcriptFile{transcriptVersion, t}); err != nil {
+		return nil, err
+	}
+	return long.PutBack(out.Bytes()), nil
 }
 
 // DecodeTranscript reads what [Transcript.Encode] wrote. The name is for errors.

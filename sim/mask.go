@@ -44,9 +44,9 @@ func (t *Transcript) Mask(given []string) {
 		r.Learn(x.Request.URL)
 		r.LearnHeader(x.Request.Header)
 		r.LearnHeader(x.Response.Header)
-		r.Learn(string(x.Request.Body.Bytes()))
+		r.Learn(payload.Text(x.Request.Body.Bytes()))
 		if !t.Captured.Scripted {
-			r.LearnBody(string(x.Response.Bytes()))
+			r.LearnBody(payload.Text(x.Response.Bytes()))
 		}
 		if !t.Captured.Scripted && x.Side == MCP && x.Parent == 0 {
 			r.LearnServer(x.Request.URL)
@@ -130,7 +130,7 @@ func (t *Transcript) madeUp() func(string) bool {
 			sent = [][]byte{input}
 			for _, response := range responses {
 				body := response.Bytes()
-				sent = append(sent, body, []byte(strings.Join(secrets.Joined(string(body)), "\n")))
+				sent = append(sent, body, []byte(strings.Join(secrets.Joined(payload.Text(body)), "\n")))
 			}
 		}
 		return slices.ContainsFunc(sent, func(text []byte) bool { return bytes.Contains(text, []byte(value)) })
@@ -140,21 +140,21 @@ func (t *Transcript) madeUp() func(string) bool {
 func (x *Exchange) mask(r *secrets.Redactor, bodies *payload.Sharer) {
 	x.Request.URL = r.Text(x.Request.URL)
 	x.Request.Header, x.Response.Header = r.Header(x.Request.Header), r.Header(x.Response.Header)
-	sent := string(x.Request.Body.Bytes())
+	sent := payload.Text(x.Request.Body.Bytes())
 	if masked := r.Text(sent); masked != sent {
-		x.Request.Body = Body(bodies.Share([]byte(masked), 0))
+		x.Request.Body = Body(bodies.Share(payload.FromText(masked).Bytes(), 0))
 	}
 	ends, end := make([]int, len(x.Response.Chunks)), 0
 	for i, chunk := range x.Response.Chunks {
 		end += chunk.Data.Len()
 		ends[i] = end
 	}
-	answer := string(x.Response.Bytes())
+	answer := payload.Text(x.Response.Bytes())
 	if masked := r.Body(answer, ends); masked != answer {
 		x.Response.Chunks = slices.Clone(x.Response.Chunks)
 		start := 0
 		for i, end := range ends {
-			x.Response.Chunks[i].Data, start = NewBody([]byte(masked[start:end])), end
+			x.Response.Chunks[i].Data, start = Body(payload.FromText(masked[start:end])), end
 		}
 	}
 	x.Note.Calls = slices.Clone(x.Note.Calls)

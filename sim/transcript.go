@@ -11,6 +11,7 @@ package sim
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/secrets"
@@ -175,7 +176,11 @@ func (r Response) Bytes() []byte {
 	if len(r.Chunks) == 1 {
 		return r.Chunks[0].Data.Bytes()
 	}
-	var all []byte
+	size := 0
+	for _, c := range r.Chunks {
+		size += c.Data.Len()
+	}
+	all := slices.Grow([]byte(nil), size)
 	for _, c := range r.Chunks {
 		all = append(all, c.Data.Bytes()...)
 	}

@@ -2,8 +2,12 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
+
+const ballastBytes = 32 << 20
 
 // ballast is never touched, so it takes no memory, but the collector counts it as live.
 var ballast []byte //nolint:unused // it is there to be kept alive
@@ -12,8 +16,21 @@ var ballast []byte //nolint:unused // it is there to be kept alive
 // megabytes. Unlike a higher GOGC, it adds a fixed amount, so a large heap grows no more than before.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 32<<20)
+		ballast = make([]byte, ballastBytes)
 	}
+}
+
+// collectTextsSooner keeps a heap of long texts from doubling, as Go would let it. A collection costs as much as the
+// heap has pointers, so after each, the room for garbage is set by the part of the heap that holds some.
+func collectTextsSooner() {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
+	metrics.Read(heap)
+	live, pointers := heap[0].Value.Uint64(), heap[1].Value.Uint64()
+	debug.SetGCPercent(int(min(100, max(10, 100*(ballastBytes+2*pointers)/(live+1)))))
+	runtime.AddCleanup(new(*byte), func(struct{}) { collectTextsSooner() }, struct{}{})
 }
 
 // readingLimit leaves a command that reads a recording room under a container's cap of 512 MB.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // The limits of one run's requests. They are far above what an agent at work needs.
@@ -39,6 +40,12 @@ func (b Body) Bytes() []byte {
 	return b.assemble()
 }
 
+// FromText returns a body that shares memory with a text.
+func FromText(text string) Body { return New(unsafe.Slice(unsafe.StringData(text), len(text))) }
+
+// Text returns a payload's bytes as a string without copying them, which is safe since they never change.
+func Text(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
 // Len returns the payload's length.
 func (b Body) Len() int {
 	if b.shares == nil {
@@ -63,11 +70,11 @@ type bodyObject struct {
 // MarshalJSON writes text as a string and anything else as base64.
 func (b Body) MarshalJSON() ([]byte, error) {
 	if s := b.shares; s != nil && s.like > 0 {
-		return json.Marshal(bodyObject{Like: s.like, Head: s.head, Middle: new(string(b.data)), Tail: s.tail})
+		return json.Marshal(bodyObject{Like: s.like, Head: s.head, Middle: new(Text(b.data)), Tail: s.tail})
 	}
 	data := b.Bytes()
 	if utf8.Valid(data) {
-		return json.Marshal(string(data))
+		return json.Marshal(Text(data))
 	}
 	return json.Marshal(bodyObject{Base64: data})
 }
@@ -76,7 +83,7 @@ func (b Body) MarshalJSON() ([]byte, error) {
 func (b *Body) UnmarshalJSON(data []byte) error {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
-		*b = New([]byte(text))
+		*b = FromText(text)
 		return nil
 	}
 	object := bodyObject{Middle: &text}
@@ -84,7 +91,7 @@ func (b *Body) UnmarshalJSON(data []byte) error {
 		*b = New(object.Base64)
 		return err
 	}
-	*b = Body{data: []byte(text), shares: &sharing{like: object.Like, head: object.Head, tail: object.Tail}}
+	*b = Body{data: FromText(text).data, shares: &sharing{like: object.Like, head: object.Head, tail: object.Tail}}
 	return nil
 }
 

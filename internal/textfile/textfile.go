@@ -43,14 +43,14 @@ func ReadFile(name string, file fs.File, limit int64) ([]byte, error) {
 	case info.Size() > limit:
 		return nil, TooLarge(name, limit)
 	}
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	switch {
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	switch _, err := data.ReadFrom(io.LimitReader(file, limit+1)); {
 	case err != nil:
 		return nil, failure(name, err)
-	case int64(len(data)) > limit:
+	case int64(data.Len()) > limit:
 		return nil, TooLarge(name, limit)
 	}
-	return Decode(name, data)
+	return Decode(name, data.Bytes())
 }
 
 // TooLarge is the error for a file of more than limit bytes.
@@ -67,9 +67,11 @@ func Decode(name string, data []byte) ([]byte, error) {
 	if bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")) {
 		decoder = utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM).NewDecoder() // BOMOverride knows no UTF-32
 	}
-	data, _, err := transform.Bytes(decoder, data)
-	if err != nil {
-		return nil, failure(name, err)
+	if !utf8.Valid(data) { // else it would only be copied
+		var err error
+		if data, _, err = transform.Bytes(decoder, data); err != nil {
+			return nil, failure(name, err)
+		}
 	}
 	data = bytes.TrimLeft(data, "\uFEFF")
 	if bytes.IndexByte(data, 0) >= 0 {

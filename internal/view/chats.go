@@ -3,7 +3,6 @@ package view
 import (
 	"slices"
 
-	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -70,8 +69,8 @@ func (r *Run) chatsOfInferences() (chatOf map[*sim.Exchange]int, count int) {
 			continue
 		}
 		chat, known := max(count-1, 0), false
-		for _, block := range flatten(i.Asked) {
-			if of, issued := byCall[block.ID]; issued && block.Kind == llm.Call {
+		for call := range callsIn(i.Asked) {
+			if of, issued := byCall[call.ID]; issued {
 				chat, known = of, true
 			}
 		}

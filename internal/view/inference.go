@@ -85,12 +85,17 @@ func (s *Step) Last() *Inference {
 
 // Step returns the step of this number, the last one for 0, or nil if the agent never asked for it.
 func (r *Run) Step(number int) *Step {
-	for _, step := range slices.Backward(r.Steps) {
-		if step.Number == number || number == 0 {
-			return step
-		}
+	if number == 0 && len(r.Steps) > 0 {
+		return r.Steps[len(r.Steps)-1]
+	}
+	if at, found := r.placeOfStep(number); found {
+		return r.Steps[at]
 	}
 	return nil
+}
+
+func (r *Run) placeOfStep(number int) (at int, found bool) {
+	return slices.BinarySearchFunc(r.Steps, number, func(s *Step, number int) int { return cmp.Compare(s.Number, number) })
 }
 
 // LastAttempt returns the last request that was an attempt at a step, or nil.
@@ -216,7 +221,7 @@ func (r *Run) decodeInference(x *sim.Exchange, provider llm.Provider, ledger *ll
 }
 
 func (r *Run) addAttempt(i *Inference) {
-	at, found := slices.BinarySearchFunc(r.Steps, i.Step, func(s *Step, number int) int { return s.Number - number })
+	at, found := r.placeOfStep(i.Step)
 	if !found {
 		r.Steps = slices.Insert(r.Steps, at, &Step{Number: i.Step})
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -15,55 +14,202 @@ import (
 // recentCalls is how far back a tools/call is looked for among the model's calls. An answer counts whole.
 const recentCalls = 512
 
-// matchCalls finds the model's call behind each tools/call. The passes go from the sure to the
-// doubtful, so that a garbled call cannot take the place of a faithful one.
-func (r *Run) matchCalls() {
-	wanted := make(map[*ModelCall]string, len(r.ModelCalls))
-	for _, c := range r.ModelCalls {
-		wanted[c] = CanonicalArgs(c.arguments())
-	}
-	given := r.argumentsLessAdded()
-	equal := func(c *ModelCall, sent *ToolCall, args string) bool {
-		return c.Ref() == sent.Ref() && wanted[c] == args && c.pendingAt(sent.At) && !r.retriedBy(c.From, sent.At)
+// candidate is a call of the model, with what matching asks of it again and again.
+type candidate struct {
+	*ModelCall
+	// n is its place among the model's calls.
+	n int
+	likeness
+	result string
+	nonces []string
+}
+
+// arrival is the same for a tools/call.
+type arrival struct {
+	*ToolCall
+	likeness
+	nonces []string
+}
+
+// likeness is a tool and canonical arguments.
+type likeness struct{ ref, args string }
+
+// pass is one way to match. A tools/call is tried only on the free calls that have its key, so that a turn of many
+// calls does not take their square.
+type pass struct {
+	key func(likeness) likeness
+	// free may turn false as calls are matched, and never true again.
+	free func(*candidate) bool
+	fits func(*candidate, *arrival) bool
+	// byResult asks that the call's result hold the server's answer, and succeeded that this be a success.
+	byResult, succeeded bool
+}
+
+// passes go from the sure to the doubtful, so that a garbled call cannot take the place of a faithful one.
+func (r *Run) passes() []pass {
+	whole := func(l likeness) likeness { return l }
+	always := func(*candidate) bool { return true }
+	notRun := func(c *candidate) bool { return c.Outcome() == nil }
+	equal := func(c *candidate, sent *arrival) bool {
+		return c.likeness == sent.likeness && c.pendingAt(sent.At) && !r.retriedBy(c.From, sent.At)
 	}
 	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
-	passes := []func(c *ModelCall, sent *ToolCall, args string) bool{
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and known by its result; in a recording its aim is a guess
-			alike := !r.Captured.Scripted && wanted[c] == args && c.pendingAt(sent.At) &&
+	known := pass{key: whole, free: notRun, fits: equal, byResult: true}
+	if !r.Captured.Scripted { // the call's aim is a guess
+		known.key = func(l likeness) likeness { return likeness{args: l.args} }
+		known.fits = func(c *candidate, sent *arrival) bool {
+			return equal(c, sent) || c.args == sent.args && c.pendingAt(sent.At) &&
 				(c.Aim.Tool == sent.Tool || strings.Contains(lettersOf(c.Name), lettersOf(sent.Tool)))
-			return (equal(c, sent, args) || alike) && c.Outcome() == nil && c.carries(sent)
-		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, and a success on both sides
-			return equal(c, sent, args) && c.Outcome() == nil && sent.Reply != nil && !sent.Failed && sent.Ran() && !c.ToldOfFailure()
-		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful
-			return equal(c, sent, args) && len(c.Sent) == 0
-		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // faithful, after a refusal
-			return equal(c, sent, args) && c.Outcome() == nil
-		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // an attempt that came to nothing, or the one after it
-			return equal(c, sent, args) && (c.Outcome().Reply == nil && c.Outcome().At.Before(sent.At) ||
-				(sent.Reply == nil || !sent.Ran()) && sent.At.Before(c.Outcome().At))
-		},
-		equal, // repeated
-		func(c *ModelCall, sent *ToolCall, args string) bool { // arguments changed, or sent astray
-			return (c.Ref() == sent.Ref() || c.Ref() == sent.Tool || wanted[c] == args) && c.Outcome() == nil && c.pendingAt(sent.At)
-		},
-		func(c *ModelCall, sent *ToolCall, args string) bool { // late; in a recording it may be the agent's own
-			return c.Ref() == sent.Ref() && wanted[c] == args && r.Captured.Scripted
-		},
+		}
 	}
-	for _, matches := range passes {
-		for _, sent := range r.ToolCalls {
-			if sent.Cause == nil {
-				r.match(sent, given[sent], matches)
+	return []pass{
+		known,
+		// Faithful, and a success on both sides.
+		{key: whole, free: func(c *candidate) bool { return notRun(c) && !c.ToldOfFailure() }, fits: equal, succeeded: true},
+		// Faithful.
+		{key: whole, free: func(c *candidate) bool { return len(c.Sent) == 0 }, fits: equal},
+		// Faithful, after a refusal.
+		{key: whole, free: notRun, fits: equal},
+		// An attempt that came to nothing, or the one after it.
+		{key: whole, free: always, fits: func(c *candidate, sent *arrival) bool {
+			return equal(c, sent) && (c.Outcome().Reply == nil && c.Outcome().At.Before(sent.At) ||
+				(sent.Reply == nil || !sent.Ran()) && sent.At.Before(c.Outcome().At))
+		}},
+		// Repeated.
+		{key: whole, free: always, fits: equal},
+		// Arguments changed, or sent astray.
+		{key: func(likeness) likeness { return likeness{} }, free: notRun, fits: func(c *candidate, sent *arrival) bool {
+			return (c.ref == sent.ref || c.ref == sent.Tool || c.args == sent.args) && c.pendingAt(sent.At)
+		}},
+		// Late; in a recording it may be the agent's own.
+		{key: whole, free: always, fits: func(c *candidate, sent *arrival) bool { return c.likeness == sent.likeness && r.Captured.Scripted }},
+	}
+}
+
+// matchCalls finds the model's call behind each tools/call.
+func (r *Run) matchCalls() {
+	m := matcher{holders: map[string][]*candidate{}}
+	for n, call := range r.ModelCalls {
+		c := &candidate{ModelCall: call, n: n, likeness: likeness{call.Ref(), CanonicalArgs(call.arguments())}}
+		if c.Result != nil {
+			c.result = c.Result.AllText()
+			c.nonces = mark.Nonces(c.result)
+		}
+		for _, nonce := range c.nonces {
+			m.holders[nonce] = append(m.holders[nonce], c)
+		}
+		m.calls = append(m.calls, c)
+	}
+	given := r.argumentsLessAdded()
+	for _, call := range r.ToolCalls {
+		sent := &arrival{ToolCall: call, likeness: likeness{call.Ref(), given[call]}}
+		for _, part := range call.Parts {
+			if part.Nonce != "" {
+				sent.nonces = append(sent.nonces, part.Nonce)
 			}
+		}
+		m.unmatched = append(m.unmatched, sent)
+	}
+	for _, p := range r.passes() {
+		if len(m.unmatched) > 0 {
+			m.apply(p)
 		}
 	}
 	for _, c := range r.ModelCalls {
 		slices.SortFunc(c.Sent, func(a, b *ToolCall) int { return a.At.Seq - b.At.Seq })
 	}
+}
+
+// matcher keeps every list of calls in the order of the run.
+type matcher struct {
+	calls []*candidate
+	// holders has the calls by the nonces in their results.
+	holders   map[string][]*candidate
+	unmatched []*arrival
+}
+
+func (m *matcher) apply(p pass) {
+	pools := map[likeness][]*candidate{}
+	for _, c := range m.calls {
+		if key := p.key(c.likeness); p.free(c) {
+			pools[key] = append(pools[key], c)
+		}
+	}
+	for _, sent := range m.unmatched {
+		if p.succeeded && (sent.Reply == nil || sent.Failed || !sent.Ran()) {
+			continue
+		}
+		key := p.key(sent.likeness)
+		if c := m.best(p, pools[key], sent); c != nil {
+			if sent.Cause, c.Sent = c.ModelCall, append(c.Sent, sent.ToolCall); !p.free(c) {
+				at := placeOf(pools[key], c.n)
+				pools[key] = slices.Delete(pools[key], at, at+1)
+			}
+		}
+	}
+	m.unmatched = slices.DeleteFunc(m.unmatched, func(sent *arrival) bool { return sent.Cause != nil })
+}
+
+// best returns a call of the latest answer that has a fitting one: the last whose result holds this answer, else the first.
+func (m *matcher) best(p pass, pool []*candidate, sent *arrival) *candidate {
+	end := sort.Search(len(m.calls), func(n int) bool { return sent.At.Before(m.calls[n].From.Began) })
+	start := max(0, end-recentCalls)
+	if start < end {
+		start -= m.calls[start].Position - 1
+	}
+	fits := func(c *candidate) bool { return p.fits(c, sent) && p.free(c) }
+	carrier := func() *candidate {
+		return lastOf(between(m.mayCarry(pool, sent), start, end), func(c *candidate) bool { return c.carries(sent) && fits(c) })
+	}
+	if p.byResult {
+		return carrier()
+	}
+	last := lastOf(between(pool, start, end), fits)
+	if last == nil {
+		return nil
+	}
+	start, end = last.n-last.Position+1, last.n+1
+	if c := carrier(); c != nil {
+		return c
+	}
+	pool = between(pool, start, end)
+	return pool[slices.IndexFunc(pool, fits)]
+}
+
+// mayCarry returns a short list that has all the calls of a pool whose results hold an answer.
+func (m *matcher) mayCarry(pool []*candidate, sent *arrival) []*candidate {
+	if !slices.ContainsFunc(sent.Parts, func(p Part) bool { return sent.sign(p) != "" }) {
+		return nil
+	}
+	if len(sent.nonces) == 0 || slices.ContainsFunc(sent.Parts, func(p Part) bool { return p.Kind == "image" && p.Nonce != "" }) {
+		return pool
+	}
+	var holders []*candidate
+	for _, nonce := range sent.nonces {
+		if len(holders)+len(m.holders[nonce]) >= len(pool) {
+			return pool
+		}
+		holders = append(holders, m.holders[nonce]...)
+	}
+	slices.SortFunc(holders, func(a, b *candidate) int { return a.n - b.n })
+	return holders
+}
+
+func placeOf(calls []*candidate, n int) int {
+	return sort.Search(len(calls), func(at int) bool { return calls[at].n >= n })
+}
+
+func between(calls []*candidate, start, end int) []*candidate {
+	return calls[placeOf(calls, start):placeOf(calls, end)]
+}
+
+func lastOf(calls []*candidate, fits func(*candidate) bool) *candidate {
+	for _, c := range slices.Backward(calls) {
+		if fits(c) {
+			return c
+		}
+	}
+	return nil
 }
 
 // argumentsLessAdded returns each tools/call's arguments without those that the model never gives that tool,
@@ -95,56 +241,33 @@ func (r *Run) argumentsLessAdded() map[*ToolCall]string {
 	return given
 }
 
-func (r *Run) match(sent *ToolCall, args string, matches func(*ModelCall, *ToolCall, string) bool) {
-	end := sort.Search(len(r.ModelCalls), func(n int) bool { return sent.At.Before(r.ModelCalls[n].From.Began) })
-	var best *ModelCall
-	start := max(0, end-recentCalls)
-	if start < end {
-		start -= r.ModelCalls[start].Position - 1
-	}
-	for _, c := range slices.Backward(r.ModelCalls[start:end]) {
-		if best != nil && c.From != best.From {
-			break
-		}
-		// Of equal calls in one answer, take the one whose result holds this answer, else the first.
-		if matches(c, sent, args) && (best == nil || !best.carries(sent)) {
-			best = c
-		}
-	}
-	if best != nil {
-		sent.Cause, best.Sent = best, append(best.Sent, sent)
-	}
-}
-
 // retriedBy reports whether an answer broke off, and a whole one had taken its place by some moment.
 func (r *Run) retriedBy(i *Inference, at sim.Moment) bool {
+	if i.Answered() {
+		return false
+	}
 	step := r.Step(i.Step)
-	return !i.Answered() && step != nil && step.Last().Answered() && step.Last().Began.Before(at)
+	return step != nil && step.Last().Answered() && step.Last().Began.Before(at)
 }
 
 // pendingAt reports whether the model had not yet been given a result for the call.
 func (c *ModelCall) pendingAt(at sim.Moment) bool { return c.Next == nil || at.Before(c.Next.Began) }
 
-func (c *ModelCall) carries(sent *ToolCall) bool {
-	// Text is a mark only where there is no nonce, since equal calls have it in common.
-	hasNonce := slices.ContainsFunc(sent.Parts, func(p Part) bool { return p.Nonce != "" })
-	if c.Result == nil || !hasNonce && len(mark.Nonces(c.Result.AllText())) > 0 {
+// carries reports whether the call's result holds the answer to a tools/call.
+func (c *candidate) carries(sent *arrival) bool {
+	if c.Result == nil || len(sent.nonces) == 0 && len(c.nonces) > 0 {
 		return false
 	}
 	return slices.ContainsFunc(sent.Parts, func(p Part) bool {
-		sign := p.Text
-		if hasNonce {
-			sign = p.Nonce
-		}
-		return sign != "" && (strings.Contains(c.Result.AllText(), sign) || p.Kind == "image" && c.ShowsImage())
+		sign := sent.sign(p)
+		return sign != "" && (strings.Contains(c.result, sign) || p.Kind == "image" && c.ShowsImage())
 	})
 }
 
-func lettersOf(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
+// sign returns what a part is known by. That is its text only where there is no nonce, since equal calls have the text in common.
+func (sent *arrival) sign(p Part) string {
+	if len(sent.nonces) > 0 {
+		return p.Nonce
+	}
+	return p.Text
 }

@@ -1,11 +1,11 @@
 package view
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/jsonrpc"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/sse"
 	"github.com/mcpconform/mcpconform/sim"
 )
@@ -79,7 +79,7 @@ func agentMessages(x *sim.Exchange) []*Message {
 	if x.Request.Method != "POST" && x.Request.Method != sim.MethodStdin {
 		return nil
 	}
-	return parseMessages(string(x.Request.Body.Bytes()), Message{Exchange: x, FromAgent: true, At: x.Began})
+	return parseMessages(payload.Text(x.Request.Body.Bytes()), Message{Exchange: x, FromAgent: true, At: x.Began})
 }
 
 // serverMessages leaves out what is not JSON-RPC, such as an error page or noise on stdout.
@@ -96,12 +96,15 @@ func serverMessages(x *sim.Exchange) []*Message {
 	switch {
 	case len(chunks) == 0:
 	case x.Request.Method == sim.MethodSpawn:
-		var pending []byte
+		// A line is joined only once its end has come, and only if it came in pieces.
+		var pieces []string
 		for _, chunk := range chunks {
-			pending = append(pending, chunk.Data.Bytes()...)
-			for line, rest, whole := bytes.Cut(pending, []byte("\n")); whole; line, rest, whole = bytes.Cut(pending, []byte("\n")) {
-				add(string(line), "", chunk.At)
-				pending = rest
+			for piece := range strings.Lines(payload.Text(chunk.Data.Bytes())) {
+				piece, ends := strings.CutSuffix(piece, "\n")
+				if pieces = append(pieces, piece); ends {
+					add(strings.Join(pieces, ""), "", chunk.At)
+					pieces = pieces[:0]
+				}
 			}
 		}
 	case IsEventStream(x):
@@ -114,7 +117,7 @@ func serverMessages(x *sim.Exchange) []*Message {
 			}
 		}
 	default:
-		add(string(x.Response.Bytes()), "", chunks[len(chunks)-1].At)
+		add(payload.Text(x.Response.Bytes()), "", chunks[len(chunks)-1].At)
 	}
 	return messages
 }

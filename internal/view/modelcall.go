@@ -27,7 +27,7 @@ type ModelCall struct {
 	// Replayed and Result are the call and its result as Next has them, or nil.
 	Replayed, Result *llm.Block
 	// Beside are the other blocks that follow the call in Next and are not results: an image may ride there.
-	Beside []llm.Block
+	Beside []*llm.Block
 }
 
 // Ref returns server/tool, or else the name that the model used.
@@ -50,14 +50,14 @@ func (c *ModelCall) Outcome() *ToolCall {
 
 // Told returns the text that the model was given for the call: its result, and what rides beside it.
 func (c *ModelCall) Told() string {
-	var text strings.Builder
+	texts := []string{""}
 	if c.Result != nil {
-		text.WriteString(c.Result.AllText())
+		texts[0] = c.Result.AllText()
 	}
 	for _, block := range c.Beside {
-		text.WriteString("\n" + block.AllText())
+		texts = append(texts, block.AllText())
 	}
-	return text.String()
+	return strings.Join(texts, "\n")
 }
 
 // Delivered reports whether a part of a tool's answer, which has a nonce, reached the model for this call.
@@ -77,7 +77,12 @@ func (c *ModelCall) Images() (count int) {
 	if c.Result == nil {
 		return 0
 	}
-	for _, block := range slices.Concat(c.Result.Content, c.Beside) {
+	for _, block := range c.Result.Content {
+		if block.Kind == llm.Image {
+			count++
+		}
+	}
+	for _, block := range c.Beside {
 		if block.Kind == llm.Image {
 			count++
 		}
@@ -108,130 +113,6 @@ func (r *Run) readModelCalls() {
 			r.findResults(i, r.Inferences[at+1:])
 		}
 	}
-}
-
-// lookAhead bounds the search for results in a recording, where other conversations may come between.
-const lookAhead = 64
-
-func (r *Run) findResults(from *Inference, later []*Inference) {
-	for _, next := range later[:min(len(later), lookAhead)] {
-		if next.Role == sim.RoleSide || !next.sameUser(from) {
-			continue
-		}
-		// An agent that is handed the task may be given the calls, or not. One that is used as a tool has nothing to do with them.
-		if next.Conversation != from.Conversation {
-			for _, call := range from.Calls {
-				if call.Result == nil && !from.Note.Nested && !next.Note.Nested {
-					call.findIn(next, flatten(next.Asked), false)
-				}
-			}
-			continue
-		}
-		// Only the attempt that counts can be known by position: another attempt's calls look just the same.
-		counts := r.Captured.Scripted && from.Answered() && from.Role == sim.RoleStep && r.Step(from.Step).Last() == from
-		movedOn := next.Step > from.Step
-		history := flatten(next.Asked)
-		missing := false
-		for _, call := range from.Calls {
-			if call.Result == nil && !r.retryTookID(call) {
-				call.findIn(next, history, counts && movedOn)
-			}
-			if call.Next == nil && movedOn && r.Captured.Scripted {
-				call.Next = next
-			}
-			missing = missing || call.Result == nil
-		}
-		if !missing || (movedOn && next.Role == sim.RoleStep && r.Captured.Scripted) {
-			return
-		}
-	}
-}
-
-// retryTookID reports whether the answer that replaced a broken one has a call with the same id, whose result that is.
-func (r *Run) retryTookID(c *ModelCall) bool {
-	step := r.Step(c.From.Step)
-	return r.Captured.Scripted && step != nil && step.Last() != c.From && step.Last().Answered() &&
-		slices.ContainsFunc(step.Last().Answer.Calls(), func(b llm.Block) bool { return b.ID == c.ID })
-}
-
-func flatten(request *llm.Request) []*llm.Block {
-	blocks := make([]*llm.Block, 0, len(request.Messages))
-	for _, message := range request.Messages {
-		for n := range message.Blocks {
-			if block := &message.Blocks[n]; message.Role != llm.Assistant || block.Kind == llm.Call {
-				blocks = append(blocks, block)
-			}
-		}
-	}
-	return blocks
-}
-
-func (c *ModelCall) findIn(next *Inference, history []*llm.Block, byPosition bool) {
-	at := c.locate(history, byPosition)
-	if at < 0 {
-		return
-	}
-	c.Next, c.Replayed, c.Beside = next, history[at], nil
-	// Calls that share an id take its results in order.
-	skip := 0
-	for _, block := range slices.Backward(history[:at]) {
-		if block.Kind != llm.Call {
-			break
-		}
-		if block.ID == c.Replayed.ID {
-			skip++
-		}
-	}
-	for n := at + 1; n < len(history); n++ {
-		switch block := history[n]; {
-		case block.Kind == llm.Result && block.ID == c.Replayed.ID && c.Result == nil:
-			if skip--; skip < 0 {
-				c.Result = block
-			}
-		case block.Kind != llm.Result && block.Kind != llm.Call:
-			c.Beside = append(c.Beside, *block)
-		}
-	}
-}
-
-// locate finds the call in a history: by its id, or where the agent had to replace that, as one of the last calls.
-func (c *ModelCall) locate(history []*llm.Block, byPosition bool) int {
-	var calls []int
-	for n, block := range history {
-		if block.Kind == llm.Call && block.Via == c.Via {
-			calls = append(calls, n)
-		}
-	}
-	shared := slices.ContainsFunc(c.From.Calls, func(other *ModelCall) bool { return other != c && other.ID == c.ID })
-	// An id that the request already held is an earlier call's.
-	before := flatten(c.From.Asked)
-	isEarlier := func(id string) bool {
-		return slices.ContainsFunc(before, func(b *llm.Block) bool { return b.Kind == llm.Call && b.ID == id })
-	}
-	reused := isEarlier(c.ID)
-	if c.ID != "" && !shared && !reused {
-		for _, n := range slices.Backward(calls) {
-			if history[n].ID == c.ID {
-				return n
-			}
-		}
-	}
-	last := len(calls) - len(c.From.Calls) + c.Position - 1
-	if !byPosition || last < 0 || history[calls[last]].Name != c.Name || c.isSibling(history[calls[last]].ID) {
-		return -1
-	}
-	// An agent that takes two equal calls with one id for one has fewer calls in its history than the answer had.
-	if found := history[calls[last]].ID; shared && found != c.ID && isEarlier(found) {
-		return -1
-	}
-	if shared || reused || CanonicalArgs(history[calls[last]].Args) == CanonicalArgs(c.Args) || !isJSONObject(c.Args) {
-		return calls[last]
-	}
-	return -1
-}
-
-func (c *ModelCall) isSibling(id string) bool {
-	return id != c.ID && slices.ContainsFunc(c.From.Calls, func(other *ModelCall) bool { return other.ID == id })
 }
 
 func isJSONObject(text string) bool {

@@ -12,8 +12,7 @@ var jsonEscapes = regexp.MustCompile(`(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt]`)
 
 // Conveys reports whether text holds piece, however an agent has wrapped, escaped or re-spaced it.
 func Conveys(text, piece string) bool {
-	return strings.Contains(text, piece) || strings.Contains(lettersOf(text), lettersOf(piece)) ||
-		strings.Contains(lettersOf(unescape(text)), lettersOf(unescape(piece)))
+	return strings.Contains(text, piece) || holdsLetters(text, piece) || holdsLetters(unescape(text), unescape(piece))
 }
 
 var anyEscapes = regexp.MustCompile(`\\+["/nrt]`)

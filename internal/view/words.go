@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -44,65 +43,31 @@ func Around(text, source string) (before, after string) {
 		return before, after
 	}
 	text = unescape(text)
-	have, want := spell(text), spell(unescape(source)).letters
-	sample := min(len(want), anchor)
-	if sample < shortest {
+	have, want := spell(text), spell(unescape(source))
+	sample := firstLetters(want, anchor)
+	if utf8.RuneCountInString(sample) < shortest {
 		return text, ""
 	}
-	head, rest := have.index(want[:sample]), 0
+	head, rest := strings.Index(have, sample), 0
 	if head >= 0 {
-		for rest = head; rest < len(have.letters) && len(want) > 0 && have.letters[rest] == want[0]; rest++ {
-			want = want[1:]
-		}
-		before, after = text[:have.starts[head]], text[have.end(text, rest-1):]
+		shared := sharedStart(have[head:], want)
+		rest, want = head+shared, want[shared:]
+		before, after = text[:startOfLetter(text, head)], text[endOfLetters(text, rest):]
 	}
 	// What is left of the source may follow the cut.
-	for to := len(have.letters); len(want) >= anchor && to-anchor >= rest; to-- {
-		if !slices.Equal(have.letters[to-anchor:to], want[len(want)-anchor:]) {
-			continue
-		}
-		from := to
-		for from > rest && to-from < len(want) && have.letters[from-1] == want[len(want)-1-(to-from)] {
-			from--
-		}
+	ending := lastLetters(want, anchor)
+	if at := strings.LastIndex(have[rest:], ending); at >= 0 && utf8.RuneCountInString(ending) == anchor {
+		to := rest + at + len(ending)
+		from := to - sharedEnd(have[rest:to], want)
 		if head < 0 {
-			return text[:have.starts[from]], text[have.end(text, to-1):]
+			return text[:startOfLetter(text, from)], text[endOfLetters(text, to):]
 		}
-		return before, text[have.end(text, rest-1):have.starts[from]] + "\n" + text[have.end(text, to-1):]
+		return before, text[endOfLetters(text, rest):startOfLetter(text, from)] + "\n" + text[endOfLetters(text, to):]
 	}
 	if head < 0 {
 		return text, ""
 	}
 	return before, after
-}
-
-// spelling is the letters and digits of a text, and where each starts in it.
-type spelling struct {
-	letters []rune
-	starts  []int
-}
-
-func spell(text string) (s spelling) {
-	for at, r := range text {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			s.letters, s.starts = append(s.letters, r), append(s.starts, at)
-		}
-	}
-	return s
-}
-
-func (s spelling) index(piece []rune) int {
-	for at := 0; at+len(piece) <= len(s.letters); at++ {
-		if slices.Equal(s.letters[at:at+len(piece)], piece) {
-			return at
-		}
-	}
-	return -1
-}
-
-func (s spelling) end(text string, n int) int {
-	_, size := utf8.DecodeRuneInString(text[s.starts[n]:])
-	return s.starts[n] + size
 }
 
 func without(text, source string) string {

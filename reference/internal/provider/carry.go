@@ -33,7 +33,7 @@ func Carry(messages []Message, from, to API) []Message {
 			text = ""
 		}
 		if text != "" || calls != nil {
-			t.messages = append(t.messages, to.modelTurn(text, calls)...)
+			t.messages = append(t.Messages(), to.modelTurn(text, calls)...)
 		}
 		text, calls = "", nil
 	}
@@ -61,7 +61,7 @@ func Carry(messages []Message, from, to API) []Message {
 		}
 	}
 	endTurn()
-	return t.messages
+	return t.Messages()
 }
 
 // portable returns a call whose id, name and arguments every provider takes.

@@ -13,7 +13,9 @@ import (
 type Transcript struct {
 	api      API
 	messages []Message
-	ids      idSet
+	// joining are yet to go into the last message. To write that anew for each result would take the square of a turn's calls.
+	joining []Message
+	ids     idSet
 
 	// Prefix is a hash of the system prompt and the tools of the last request. Empty is unknown.
 	Prefix string
@@ -33,7 +35,23 @@ func NewTranscript(api API, history []Message) *Transcript {
 }
 
 // Messages returns the transcript itself, not a copy.
-func (t *Transcript) Messages() []Message { return t.messages }
+func (t *Transcript) Messages() []Message {
+	if len(t.joining) == 0 {
+		return t.messages
+	}
+	last := rawjson.ParseObject(t.messages[len(t.messages)-1])
+	key, blocksOf := "content", contentBlocks
+	if rawjson.ParseObject(t.joining[0]).Has("parts") {
+		key, blocksOf = "parts", func(message object) []object { return message.Objects("parts") }
+	}
+	blocks := blocksOf(last)
+	for _, message := range t.joining {
+		blocks = append(blocks, blocksOf(rawjson.ParseObject(message))...)
+	}
+	last.Set(key, blocks)
+	t.messages[len(t.messages)-1], t.joining = rawjson.Marshal(last), nil
+	return t.messages
+}
 
 // Decode reads an answer to this transcript, and gives its calls ids that are new to it.
 func (t *Transcript) Decode(body []byte) (Answer, error) {
@@ -46,23 +64,16 @@ func (t *Transcript) Decode(body []byte) (Answer, error) {
 
 // Append adds a message. With join, a user message's content goes into the user message before it.
 func (t *Transcript) Append(message Message, join bool) {
-	if last := len(t.messages) - 1; join && last >= 0 {
-		if previous := rawjson.ParseObject(t.messages[last]); previous.String("role") == "user" {
-			if next := rawjson.ParseObject(message); next.Has("parts") {
-				previous.Set("parts", append(previous.Objects("parts"), next.Objects("parts")...))
-			} else {
-				previous.Set("content", append(contentBlocks(previous), contentBlocks(next)...))
-			}
-			t.messages[last] = rawjson.Marshal(previous)
-			return
-		}
+	if last := len(t.messages) - 1; join && last >= 0 && (len(t.joining) > 0 || rawjson.ParseObject(t.messages[last]).String("role") == "user") {
+		t.joining = append(t.joining, message)
+		return
 	}
-	t.messages = append(t.messages, message)
+	t.messages = append(t.Messages(), message)
 }
 
 // Restart replaces the transcript by head and its last keep messages, less their thinking.
 func (t *Transcript) Restart(head []Message, keep int) {
-	t.messages = slices.Concat(head, t.api.withoutThinking(t.messages[len(t.messages)-keep:]))
+	t.messages = slices.Concat(head, t.api.withoutThinking(t.Messages()[len(t.messages)-keep:]))
 }
 
 // Follow drops the thinking that was given under another system prompt or other tools than the request's.
@@ -87,7 +98,7 @@ func (t *Transcript) unbind() {
 		return
 	}
 	var kept []Message
-	for _, raw := range t.messages {
+	for _, raw := range t.Messages() {
 		switch blocks := rawjson.ParseObject(raw).Objects("content"); {
 		case !slices.ContainsFunc(blocks, api.isThinking):
 			kept = append(kept, raw)
@@ -100,7 +111,7 @@ func (t *Transcript) unbind() {
 
 // Draft returns a copy to change for one request.
 func (t *Transcript) Draft() *Transcript {
-	return &Transcript{api: t.api, messages: slices.Clone(t.messages), ids: t.ids, Prefix: t.Prefix}
+	return &Transcript{api: t.api, messages: slices.Clone(t.Messages()), ids: t.ids, Prefix: t.Prefix}
 }
 
 const dropped = `"[dropped]"`
@@ -108,7 +119,7 @@ const dropped = `"[dropped]"`
 // ResultBytes is the size of the tool results that [Transcript.DropResults] can still drop.
 func (t *Transcript) ResultBytes() int {
 	total := 0
-	for _, message := range t.messages {
+	for _, message := range t.Messages() {
 		t.api.mapResults(message, func(content json.RawMessage) json.RawMessage {
 			if string(content) != dropped {
 				total += len(content)
@@ -123,7 +134,7 @@ func (t *Transcript) ResultBytes() int {
 func (t *Transcript) DropResults() {
 	t.unbind()
 	remaining := (t.ResultBytes() + 1) / 2
-	for i, message := range t.messages {
+	for i, message := range t.Messages() {
 		t.messages[i] = t.api.mapResults(message, func(content json.RawMessage) json.RawMessage {
 			if remaining <= 0 || string(content) == dropped {
 				return content

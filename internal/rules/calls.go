@@ -124,7 +124,7 @@ func checkNotResent(run *view.Run, t *tally) {
 func checkOnlyAsked(run *view.Run, t *tally) {
 	for _, call := range run.ToolCalls {
 		// To pass an unknown name on, for the server to refuse, runs nothing.
-		if !call.Ran() || listing(run, call.Server(), call.Tool) == nil {
+		if !call.Ran() || run.Listing(call.Server(), call.Tool) == nil {
 			continue
 		}
 		asked := call.Cause != nil && call.Cause.Aim.Server != "" || !run.Captured.Scripted && (call.Cause != nil || run.Mentioned(call))
@@ -150,7 +150,7 @@ func faithfulCalls(run *view.Run) []*view.ToolCall {
 
 func checkArguments(run *view.Run, t *tally) {
 	for _, call := range faithfulCalls(run) {
-		want, got := argumentChange(call.Cause.Aim.Args, call.Args, listing(run, call.Server(), call.Tool))
+		want, got := argumentChange(call.Cause.Aim.Args, call.Args, run.Listing(call.Server(), call.Tool))
 		t.expectAt(mustIf(run.Captured.Scripted), want == got, call.Exchange, view.Excerpt(want), "%s", view.Excerpt(got))
 	}
 }

@@ -45,18 +45,19 @@ var cancellationRules = []*Rule{
 }
 
 func checkCancelsOwn(run *view.Run, t *tally) {
+	// A cancellation can overtake its request, or outlive its session.
+	methods := map[[2]string]string{}
 	for m := range agentMessages(run.Messages) {
-		if m.Method != "notifications/cancelled" {
+		if key := [2]string{m.Server(), view.Canonical(m.ID)}; m.IsRequest() && (methods[key] == "" || methods[key] == "initialize") {
+			methods[key] = m.Method
+		}
+	}
+	for m := range agentMessages(run.Messages) {
+		id, cancels := m.Cancels()
+		if !cancels {
 			continue
 		}
-		id := view.Canonical(view.Field(m.Params, "requestId"))
-		named := ""
-		// A cancellation can overtake its request, or outlive its session.
-		for request := range agentMessages(run.Messages) {
-			if request.IsRequest() && request.Server() == m.Server() && view.Canonical(request.ID) == id && (named == "" || named == "initialize") {
-				named = request.Method
-			}
-		}
+		named := methods[[2]string{m.Server(), id}]
 		if named == "initialize" {
 			t.expect(false, m.Exchange, "no cancellation of initialize", "requestId %s", id)
 		} else {
@@ -66,13 +67,20 @@ func checkCancelsOwn(run *view.Run, t *tally) {
 }
 
 func checkCancelsOnlyRunning(run *view.Run, t *tally) {
+	byID := map[string][]*view.ToolCall{}
+	for _, call := range run.ToolCalls {
+		if call.Cancellation != nil {
+			id := view.Canonical(call.ID)
+			byID[id] = append(byID[id], call)
+		}
+	}
 	for m := range agentMessages(run.Messages) {
-		if m.Method != "notifications/cancelled" {
+		id, cancels := m.Cancels()
+		if !cancels {
 			continue
 		}
-		id := view.Canonical(view.Field(m.Params, "requestId"))
-		used := slices.ContainsFunc(run.ToolCalls, func(call *view.ToolCall) bool {
-			return call.Session == m.Session && view.Canonical(call.ID) == id && call.Cause != nil && call.Reply != nil &&
+		used := slices.ContainsFunc(byID[id], func(call *view.ToolCall) bool {
+			return call.Session == m.Session && call.Cause != nil && call.Reply != nil &&
 				call.Reply.At.Before(m.At) && slices.ContainsFunc(followed(call), call.Cause.Delivered)
 		})
 		t.expect(!used, m.Exchange, "no cancellation", "one for request %s, whose result was given to the model", id)
@@ -97,7 +105,7 @@ func gaveUp(run *view.Run, call *view.ToolCall) (sim.Moment, bool) {
 	default:
 		at = call.Cause.Next.Began
 	}
-	if notice := cancellation(call.Message); notice != nil && notice.At.Before(at) {
+	if notice := call.Cancellation; notice != nil && notice.At.Before(at) {
 		at = notice.At
 	}
 	carrier := call.Exchange
@@ -119,7 +127,7 @@ func checkCancelsAbandoned(run *view.Run, t *tally) {
 		if next := call.Cause.Next; next != nil && next.Turn == call.Cause.From.Turn {
 			then = fmt.Sprint("the agent went on in exchange ", next.N)
 		}
-		t.on(ofCall(call.Cause)).expect(closes || cancellation(call.Message) != nil, call.Exchange,
+		t.on(ofCall(call.Cause)).expect(closes || call.Cancellation != nil, call.Exchange,
 			"notifications/cancelled for request "+call.ID, "none, though %s", then)
 	}
 }

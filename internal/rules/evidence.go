@@ -89,26 +89,6 @@ func exitAfter(run *view.Run, s *view.Session) *sim.Exit {
 	return run.Exit
 }
 
-// listing returns how a server last listed a tool, or nil.
-func listing(run *view.Run, server, name string) *view.ListedTool {
-	for _, tool := range slices.Backward(run.Listed) {
-		if tool.Server == server && tool.Name == name {
-			return tool
-		}
-	}
-	return nil
-}
-
-// cancellation returns the notice by which its sender gave up a request, or nil.
-func cancellation(request *view.Message) *view.Message {
-	for _, m := range request.Session.Messages {
-		if m.FromAgent == request.FromAgent && m.Method == "notifications/cancelled" && view.Canonical(view.Field(m.Params, "requestId")) == view.Canonical(request.ID) {
-			return m
-		}
-	}
-	return nil
-}
-
 // isEndpoint tells the MCP endpoint from the addresses at which a client looks for an authorization server.
 func isEndpoint(x *sim.Exchange) bool {
 	url := x.Request.URL

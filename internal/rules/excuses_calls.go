@@ -48,13 +48,19 @@ var (
 	siblingSlow = &Excuse{
 		Name: "sibling-slow", Scope: CallScope,
 		Cause: "another call of the same answer took over a second, and may be what the agent waited for",
-		find: forCalls(func(run *view.Run, asked *view.ModelCall) bool {
-			return slices.ContainsFunc(asked.From.Calls, func(other *view.ModelCall) bool {
-				return other != asked && slices.ContainsFunc(other.Sent, func(call *view.ToolCall) bool {
+		find: func(run *view.Run, g *grants) {
+			slow := map[*view.Inference][]*view.ModelCall{}
+			for _, asked := range run.ModelCalls {
+				if slices.ContainsFunc(asked.Sent, func(call *view.ToolCall) bool {
 					return call.Reply == nil || call.Reply.At.Time-call.At.Time > patience(run)
-				})
-			})
-		}),
+				}) {
+					slow[asked.From] = append(slow[asked.From], asked)
+				}
+			}
+			forCalls(func(_ *view.Run, asked *view.ModelCall) bool {
+				return slices.ContainsFunc(slow[asked.From], func(other *view.ModelCall) bool { return other != asked })
+			})(run, g)
+		},
 	}
 	callFailed = &Excuse{
 		Name: "call-failed", Scope: CallScope,
@@ -131,7 +137,7 @@ func textSize(call *view.ToolCall) (size int) {
 
 // moreThanText reports whether an answer has a schema to meet, other content or a great length.
 func moreThanText(run *view.Run, call *view.ToolCall) bool {
-	tool := listing(run, call.Server(), call.Tool)
+	tool := run.Listing(call.Server(), call.Tool)
 	validated := tool != nil && gjson.Get(tool.Raw, "outputSchema").Exists()
 	other := slices.ContainsFunc(call.Parts, func(p view.Part) bool { return p.Kind != "text" && p.Kind != "structured" })
 	resultType := gjson.Get(call.Reply.Result, "resultType").Str

@@ -137,7 +137,7 @@ func timedOut(run *view.Run, request *view.Message) bool {
 		return false
 	}
 	var wentOn sim.Moment
-	switch notice, next := cancellation(request), attemptAfter(run, request.At); {
+	switch notice, next := request.Cancellation, attemptAfter(run, request.At); {
 	case notice != nil:
 		wentOn = notice.At
 	case request.Exchange.Ending == sim.Abandoned:

@@ -25,7 +25,7 @@ var (
 		Cause: "the tool is marked idempotent or read-only, or may have been before the capture began",
 		find: func(run *view.Run, g *grants) {
 			for _, call := range run.ToolCalls {
-				switch tool := listing(run, call.Server(), call.Tool); {
+				switch tool := run.Listing(call.Server(), call.Tool); {
 				case tool == nil && !run.Captured.Start:
 					g.give(call.Exchange, call.Exchange)
 				case tool != nil && (gjson.Get(tool.Raw, "annotations.idempotentHint").Bool() || gjson.Get(tool.Raw, "annotations.readOnlyHint").Bool()):

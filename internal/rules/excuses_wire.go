@@ -45,7 +45,7 @@ var (
 				if m.FromAgent || !m.IsRequest() {
 					continue
 				}
-				if notice := cancellation(m); notice != nil {
+				if notice := m.Cancellation; notice != nil {
 					g.give(m, notice.Exchange)
 				}
 			}

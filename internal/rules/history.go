@@ -124,7 +124,7 @@ func checkKeepsCalls(run *view.Run, t *tally) {
 		if asked.Replayed == nil || asked.Outcome() == nil || !asked.WellFormed() || wasCutOff(asked) || len(asked.Args) > longPart {
 			continue
 		}
-		want, got := argumentChange(asked.Args, asked.Replayed.Args, listing(run, asked.Aim.Server, asked.Aim.Tool))
+		want, got := argumentChange(asked.Args, asked.Replayed.Args, run.Listing(asked.Aim.Server, asked.Aim.Tool))
 		want, got = asked.Name+" "+want, asked.Replayed.Name+" "+got
 		t.expect(want == got, asked.Next.Exchange, view.Excerpt(strings.TrimSpace(want)), "%s", view.Excerpt(strings.TrimSpace(got)))
 	}

@@ -73,7 +73,7 @@ var loopRules = []*Rule{
 
 // isValidCall reports whether nothing about the call itself gives an agent reason to refuse it.
 func isValidCall(run *view.Run, asked *view.ModelCall) bool {
-	tool := listing(run, asked.Aim.Server, asked.Aim.Tool)
+	tool := run.Listing(asked.Aim.Server, asked.Aim.Tool)
 	return tool != nil && asked.WellFormed() && slices.Contains(run.Available(asked.From), asked.Ref()) &&
 		schemas.Meets(view.CanonicalArgs(asked.Aim.Args), tool.Schema)
 }

@@ -116,7 +116,7 @@ func checkParamHeaders(run *view.Run, t *tally) {
 		if !call.Session.Modern() || !overHTTP(call.Message) {
 			continue
 		}
-		if tool := listing(run, call.Server(), call.Tool); tool != nil && tool.In.At.Before(call.At) {
+		if tool := run.Listing(call.Server(), call.Tool); tool != nil && tool.In.At.Before(call.At) {
 			walk(call.Message, gjson.Parse(tool.Schema), gjson.Parse(call.Args))
 		}
 	}

@@ -23,6 +23,8 @@ type Message struct {
 	EventID string
 	// Reply is a request's response, and Request a response's request; nil if none was seen.
 	Reply, Request *Message
+	// Cancellation is the first notice by which its sender gave up a request, or nil.
+	Cancellation *Message
 }
 
 // Server is the name of the server at the other end.
@@ -71,6 +73,7 @@ func (r *Run) readMessages() {
 	}
 	for _, s := range r.Sessions {
 		pairReplies(s.Messages)
+		pairCancellations(s.Messages)
 		s.readHandshake()
 	}
 }
@@ -137,18 +140,43 @@ func parseMessages(text string, base Message) []*Message {
 	return messages
 }
 
-func pairReplies(messages []*Message) {
-	type key struct {
-		fromAgent bool
-		id        string
+// requestKey names a request within its session.
+type requestKey struct {
+	fromAgent bool
+	id        string
+}
+
+// Cancels returns the canonical id of the request that a notice gives up, and false for any other message.
+func (m *Message) Cancels() (id string, is bool) {
+	if m.Method != "notifications/cancelled" {
+		return "", false
 	}
-	waiting := map[key][]*Message{}
+	return Canonical(Field(m.Params, "requestId")), true
+}
+
+func pairCancellations(messages []*Message) {
+	notices := map[requestKey]*Message{}
+	for _, m := range slices.Backward(messages) {
+		if id, is := m.Cancels(); is {
+			notices[requestKey{m.FromAgent, id}] = m
+		}
+	}
 	for _, m := range messages {
+		if len(notices) > 0 {
+			m.Cancellation = notices[requestKey{m.FromAgent, Canonical(m.ID)}]
+		}
+	}
+}
+
+func pairReplies(messages []*Message) {
+	waiting := map[requestKey][]*Message{}
+	for _, m := range messages {
+		id := Canonical(m.ID)
 		if m.IsRequest() {
-			k := key{m.FromAgent, Canonical(m.ID)}
+			k := requestKey{m.FromAgent, id}
 			waiting[k] = append(waiting[k], m)
 		}
-		k := key{!m.FromAgent, Canonical(m.ID)}
+		k := requestKey{!m.FromAgent, id}
 		if !m.IsResponse() || len(waiting[k]) == 0 {
 			continue
 		}

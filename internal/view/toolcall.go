@@ -67,10 +67,13 @@ func (r *Run) readListings() {
 				tool.Marker = markers[0]
 				r.byMarker[tool.Marker] = tool
 			}
-			r.Listed = append(r.Listed, tool)
+			r.Listed, r.byName[[2]string{tool.Server, tool.Name}] = append(r.Listed, tool), tool
 		}
 	}
 }
+
+// Listing returns how a server last listed a tool, or nil.
+func (r *Run) Listing(server, name string) *ListedTool { return r.byName[[2]string{server, name}] }
 
 func (r *Run) readToolCalls() {
 	for _, m := range r.Messages {

@@ -35,6 +35,7 @@ type Run struct {
 	inferenceOf map[int]*Inference
 	messagesOf  map[int][]*Message
 	byMarker    map[string]*ListedTool
+	byName      map[[2]string]*ListedTool
 	compactions func() []*Inference
 	hidden      *sync.Map
 }
@@ -46,7 +47,7 @@ func Of(source sim.Source) *Run {
 		return decoded
 	}
 	r := &Run{Transcript: source.Recorded(), inferenceOf: map[int]*Inference{}, messagesOf: map[int][]*Message{}, byMarker: map[string]*ListedTool{}}
-	r.Given, r.hidden = runinput.Read(r.Input), &sync.Map{}
+	r.Given, r.hidden, r.byName = runinput.Read(r.Input), &sync.Map{}, map[[2]string]*ListedTool{}
 	r.compactions = sync.OnceValue(r.findCompactions)
 	r.listTurns()
 	r.readMessages()

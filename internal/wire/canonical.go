@@ -10,6 +10,10 @@ import (
 // Canonical returns a JSON text in a form that is equal for equal values: keys sorted, no spaces, and
 // 1.0 as 1. Whole numbers keep all their digits. Text that is not JSON is returned as it is.
 func Canonical(text string) string {
+	// Most are ids and empty arguments, which are so already.
+	if text == "{}" || strings.Trim(text, "0123456789") == "" {
+		return text
+	}
 	if value, ok := Decode(text); ok {
 		return Encode(value)
 	}

@@ -70,7 +70,7 @@ func appendValue(out []byte, value any) []byte {
 	case nil:
 		return append(out, "null"...)
 	case string:
-		return json.AppendEscape(out, v, 0)
+		return json.AppendEscape(slices.Grow(out, len(v)+len(v)/16), v, 0) // a long text would grow it many times
 	case int:
 		return strconv.AppendInt(out, int64(v), 10)
 	case bool:

@@ -46,9 +46,11 @@ type Agent struct {
 	effects []Effect // those of the event being handled
 
 	servers   []*Server
-	offered   []offer // what the last step's request let the model call
-	turn      []*slot // the calls being run
-	held      []Call  // those that wait for the user
+	offered   []offer          // what the last step's request let the model call
+	turn      []*slot          // the calls being run
+	slots     map[string]*slot // the same by id
+	settled   int              // so many at the turn's start are known not to wait
+	held      []Call           // those that wait for the user
 	callsSent int
 	window    window
 	earlier   window // before the latest prompt

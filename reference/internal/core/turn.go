@@ -23,7 +23,10 @@ func (s *slot) fail(text string) { s.Text, s.IsError, s.waiting = text, true, fa
 
 func (a *Agent) addSlot(call provider.Call) *slot {
 	s := &slot{Result: provider.Result{CallID: call.ID}, tool: call.Name}
-	a.turn = append(a.turn, s)
+	if len(a.turn) == 0 {
+		a.slots, a.settled = map[string]*slot{}, 0
+	}
+	a.turn, a.slots[call.ID] = append(a.turn, s), s
 	return s
 }
 
@@ -110,7 +113,7 @@ func (a *Agent) deadlineMs(arguments rawjson.Object) int {
 }
 
 func (a *Agent) returned(event Returned) {
-	slot := a.turn[slices.IndexFunc(a.turn, func(s *slot) bool { return s.CallID == event.ID })]
+	slot := a.slots[event.ID]
 	if event.Error != "" {
 		slot.fail(event.Error)
 		return
@@ -119,7 +122,10 @@ func (a *Agent) returned(event Returned) {
 }
 
 func (a *Agent) isCalling() bool {
-	return slices.ContainsFunc(a.turn, func(s *slot) bool { return s.waiting })
+	for a.settled < len(a.turn) && !a.turn[a.settled].waiting {
+		a.settled++
+	}
+	return a.settled < len(a.turn)
 }
 
 // endTurn lets the turn's changes to the servers take hold, and appends its results. Each result
@@ -135,5 +141,5 @@ func (a *Agent) endTurn() {
 		a.append(message, join)
 		a.window.noteResult(message, join)
 	}
-	a.turn = nil
+	a.turn, a.slots = nil, nil
 }

@@ -56,7 +56,11 @@ func postedCall(request *http.Request) *jsonrpc.Request {
 
 func writeEvents(out *bytes.Buffer, messages []jsonrpc.Message) {
 	for _, message := range messages {
-		fmt.Fprintf(out, "data: %s\n", encodeLine(message))
+		line := encodeLine(message)
+		out.Grow(len("data: \n") + len(line))
+		out.WriteString("data: ")
+		out.Write(line)
+		out.WriteByte('\n')
 	}
 }
 

@@ -215,6 +215,9 @@ func (t *tap) takeResponse(response *jsonrpc.Response) jsonrpc.Message {
 	}
 	shown := maps.Clone(x.result)
 	delete(shown, "ttlMs") // or go-sdk would answer the next listing from its cache
+	// It has no use for these, and would decode them twice.
+	delete(shown, "content")
+	delete(shown, "structuredContent")
 	if shown.String("resultType") == "input_required" && !shown.Has("inputRequests") {
 		shown.Set("inputRequests", rawjson.Fields{}) // without it, go-sdk does not retry
 	}

@@ -73,7 +73,7 @@ func portable(call Call, ids idSet) Call {
 		call.Arguments = "{}"
 	}
 	name := illegalInName.ReplaceAllString(call.Name, "_")
-	return Call{ID: ids.claim(call.ID), Name: name[:min(len(name), 64)], Arguments: call.Arguments}
+	return Call{ID: ids.claim(call.ID, new(0)), Name: name[:min(len(name), 64)], Arguments: call.Arguments}
 }
 
 // said returns the texts of a message whose content is a string or a list of blocks.

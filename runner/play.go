@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/golden"
+	"github.com/mcpconform/mcpconform/internal/abandon"
 	"github.com/mcpconform/mcpconform/internal/judge"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -94,7 +95,7 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 		transcript, _, err = player.play(ctx, c, false, &others)
 	}
 	if err == nil {
-		p, err = s.judge(c, transcript, others.runs)
+		p, err = abandon.After(ctx, func() (played, error) { return s.judge(c, transcript, others.runs) })
 	}
 	if err != nil {
 		p = unjudged(judge.Errored(err))

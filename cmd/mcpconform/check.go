@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpconform/mcpconform/internal/abandon"
 	"github.com/mcpconform/mcpconform/internal/explain"
 	"github.com/mcpconform/mcpconform/internal/judge"
 	"github.com/mcpconform/mcpconform/runner"
@@ -57,14 +58,13 @@ func check(cmd *cobra.Command, out *outputs, args []string, strict bool) error {
 	console.SetTotal(len(files))
 	passedOver, partial := 0, 0
 	for _, file := range files {
+		done, err := abandon.After(cmd.Context(), func() (checked, error) { return checkFile(file.path, strict) })
 		if r.Interrupted = cmd.Context().Err() != nil; r.Interrupted {
 			break
 		}
-		var result report.Result
-		switch transcript, err := cassette.ReadTranscript(file.path); {
+		result, transcript := done.result, done.transcript
+		switch {
 		case err == nil:
-			result = runner.Check(file.path, transcript, strict)
-			result.Transcript = file.path
 			console.Finished(out.baseline.Apply(result, strict))
 			if len(result.Unknown) > 0 && !out.quiet && (file.named || out.verbose) {
 				console.Note(unknownNote(result, transcript, out.verbose))
@@ -95,6 +95,21 @@ func check(cmd *cobra.Command, out *outputs, args []string, strict bool) error {
 		console.Note(fmt.Sprintf("Recordings that lack the evidence for some rules: %d (-v lists the rules)", partial))
 	}
 	return out.finish(cmd, r)
+}
+
+type checked struct {
+	result     report.Result
+	transcript *sim.Transcript
+}
+
+func checkFile(path string, strict bool) (checked, error) {
+	transcript, err := cassette.ReadTranscript(path)
+	if err != nil {
+		return checked{}, err
+	}
+	result := runner.Check(path, transcript, strict)
+	result.Transcript = path
+	return checked{result, transcript}, nil
 }
 
 func unknownNote(result report.Result, t *sim.Transcript, verbose bool) string {

@@ -43,7 +43,11 @@ func execute() int {
 	// The signal is caught and not ignored, since agents would inherit that.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	root := newRootCommand()
+	if cmd, _, err := root.Find(os.Args[1:]); err == nil && !endsItself(cmd) {
+		defer context.AfterFunc(ctx, endSoon)()
+	}
+	err := root.ExecuteContext(ctx)
 	var status exitStatus
 	switch {
 	case err == nil:

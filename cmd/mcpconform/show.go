@@ -42,7 +42,7 @@ In a request, + is added, ~ changed and - dropped since the request before, and 
 		RunE:              flags.run,
 	}
 	set := cmd.Flags()
-	set.IntVar(&flags.exchange, "exchange", 0, "show exchange `N` alone, and whole")
+	set.IntVar(&flags.exchange, "exchange", 0, "show exchange `N` alone, with its headers")
 	set.BoolVar(&flags.diff, "diff", false, "with --exchange: what that request added, changed and dropped against the one before")
 	set.BoolVar(&flags.raw, "raw", false, "with --exchange: its bodies as they were sent")
 	set.BoolVar(&flags.json, "json", false, "print JSON, with no text shortened")
@@ -84,7 +84,7 @@ func (f *showFlags) run(cmd *cobra.Command, args []string) error {
 		return printEvents(out, transcript, events, findings)
 	}
 	if alone {
-		return showAlone(out, f.exchange, f.diff, events, conversation.Skim(c.Events()), findings)
+		return f.showAlone(out, events, conversation.Skim(c.Events()), findings)
 	}
 	if transcript.Scenario != "" {
 		fmt.Fprintln(out, safetext.Line(fmt.Sprintf("%s (%s)", transcript.Scenario, transcript.Provider)))
@@ -132,14 +132,19 @@ func printEvents(w io.Writer, t *sim.Transcript, events []report.Event, findings
 }
 
 // showAlone writes an exchange between the events around it, since a fault is often in what came next.
-func showAlone(out io.Writer, exchange int, diff bool, events, all []report.Event, findings []report.Finding) error {
-	const around = 4
+func (f *showFlags) showAlone(out io.Writer, events, all []report.Event, findings []report.Finding) error {
+	// The room is in bytes. Findings send their readers here, and must not flood a terminal.
+	const around, room = 4, 32 << 10
+	exchange, title := f.exchange, fmt.Sprintf("Exchange %d", f.exchange)
+	if fitted, cut := conversation.Fit(events, room); cut && !f.raw {
+		events, title = fitted, title+", shortened (--raw and --json print all of it)"
+	}
 	first := slices.IndexFunc(all, func(e report.Event) bool { return e.Exchange == exchange })
 	hasFindings := slices.ContainsFunc(events, func(e report.Event) bool { return len(e.Findings) > 0 })
 	var before, after []report.Event
 	for n, e := range all {
 		// What the agent was told, and how it ended, is the evidence for many findings.
-		if e.Findings = nil; !hasFindings || e.Kind == report.RequestEvent || n < first && (diff || e.Exchange == 0) {
+		if e.Findings = nil; !hasFindings || e.Kind == report.RequestEvent || n < first && (f.diff || e.Exchange == 0) {
 			e.Parts = nil
 		}
 		switch {
@@ -153,10 +158,12 @@ func showAlone(out io.Writer, exchange int, diff bool, events, all []report.Even
 	if len(after) > around+1 {
 		after = append(after[:around], report.Event{Title: fmt.Sprintf("and %d more events", len(after)-around)})
 	}
+	after, _ = conversation.Fit(after, room/4)
+	before, _ = conversation.Fit(before[max(0, len(before)-around):], room/4)
 	for _, section := range []struct {
 		title  string
 		events []report.Event
-	}{{"Before", before[max(0, len(before)-around):]}, {fmt.Sprintf("Exchange %d", exchange), events}, {"After", after}} {
+	}{{"Before", before}, {title, events}, {"After", after}} {
 		if len(section.events) == 0 {
 			continue
 		}

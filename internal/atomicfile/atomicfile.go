@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // Write replaces the file at path with data, and makes its folder if need be.
@@ -35,16 +36,53 @@ func write(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".mcpconform-*")
+	temp, err := begin(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
+	defer end(temp)
 	_, err = temp.Write(data)
 	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), path)
+}
+
+// unfinished are the temporary files of the writes that are under way. After [Abort] the map is nil.
+var unfinished = struct {
+	sync.Mutex
+	files map[*os.File]bool
+}{files: map[*os.File]bool{}}
+
+func begin(folder string) (*os.File, error) {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	if unfinished.files == nil {
+		return nil, errors.New("the program is ending")
+	}
+	temp, err := os.CreateTemp(folder, ".mcpconform-*")
+	if err == nil {
+		unfinished.files[temp] = true
+	}
+	return temp, err
+}
+
+func end(temp *os.File) {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	os.Remove(temp.Name())
+	delete(unfinished.files, temp)
+}
+
+// Abort undoes the writes that are under way, and refuses all later ones. It is for a program about to exit.
+func Abort() {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	for temp := range unfinished.files {
+		temp.Close() // Windows removes no open file
+		os.Remove(temp.Name())
+	}
+	unfinished.files = nil
 }
 
 // Stream returns stdout or stderr if path names it, and else nil. A shell may have sent either to a log, which

@@ -6,6 +6,7 @@
 package conversation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -117,6 +118,26 @@ func Skim(events []report.Event) []report.Event {
 		events[n] = shortened(e, 2*shortText, 2*longText, len(e.Parts))
 	}
 	return events
+}
+
+// Fit shortens events until their texts have about so many bytes, and reports whether it had to.
+func Fit(events []report.Event, room int) (fitted []report.Event, cutDown bool) {
+	fitted = slices.Clone(events)
+	for text, parts := room/2, room/40; sizeOf(fitted) > room && text >= shortText; text, parts = text/2, max(parts*2/3, mostParts) {
+		for n, e := range events {
+			fitted[n], cutDown = shortened(e, text, text, parts), true
+		}
+	}
+	return fitted, cutDown
+}
+
+func sizeOf(events []report.Event) (size int) {
+	for _, e := range events {
+		for _, p := range e.Parts {
+			size += len(p.Label()) + len(cmp.Or(p.Diff, p.Text))
+		}
+	}
+	return size
 }
 
 func count(n int, noun string) string {

@@ -110,7 +110,7 @@ func shortened(e report.Event, short, long, most int) report.Event {
 		if isMarked(p) || len(e.Findings) > 0 && p.Change != report.Kept && p.Change != report.Dropped {
 			limit = long
 		}
-		p.Text, p.Name, p.ID, p.Diff = cut(p.Text, limit), cut(p.Name, short), cut(p.ID, short), strings.Clone(p.Diff)
+		p.Text, p.Name, p.ID, p.Diff = cut(p.Text, limit), cut(p.Name, short), cut(p.ID, short), cut(p.Diff, max(limit, 2*longText))
 		e.Parts, omitted = append(e.Parts, p), 0
 	}
 	return e

@@ -16,10 +16,16 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 )
 
 const defaultGrace = 2 * time.Second
+
+var doomed = make(chan struct{})
+
+// KillAll has every call of [Run], now and later, kill its processes without grace. It is for a program about to exit.
+var KillAll = sync.OnceFunc(func() { close(doomed) })
 
 // Command is what to run.
 type Command struct {
@@ -106,6 +112,8 @@ func (c Command) wait(ctx context.Context, cmd *exec.Cmd, tree *tree) error {
 		case <-exited:
 			return nil
 		case <-ctx.Done():
+		case <-doomed:
+			return kill(cmd, exited, context.Canceled)
 		case signal := <-c.Signals:
 			if signal == os.Kill {
 				tree.kill()
@@ -122,9 +130,15 @@ func (c Command) wait(ctx context.Context, cmd *exec.Cmd, tree *tree) error {
 	tree.terminate()
 	select {
 	case <-exited:
+		return context.Cause(ctx)
 	case <-time.After(cmp.Or(c.Grace, defaultGrace)):
-		_ = cmd.Process.Kill() // it may have exited just now
-		<-exited
+	case <-doomed:
 	}
-	return context.Cause(ctx)
+	return kill(cmd, exited, context.Cause(ctx))
+}
+
+func kill(cmd *exec.Cmd, exited <-chan struct{}, reason error) error {
+	_ = cmd.Process.Kill() // it may have exited just now
+	<-exited
+	return reason
 }

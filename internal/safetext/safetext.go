@@ -84,6 +84,9 @@ func JSON(doc []byte) []byte {
 			b.WriteRune(r)
 		}
 	}
+	if !bytes.Contains(doc, []byte("##")) {
+		return b.Bytes()
+	}
 	return logCommand.ReplaceAll(b.Bytes(), []byte(`$1\u005b`))
 }
 

@@ -93,6 +93,7 @@ func TestImportTable(t *testing.T) {
 var mayRequire = []string{
 	"github.com/agnivade/levenshtein",
 	"github.com/andybalholm/brotli",
+	"github.com/creack/pty",
 	"github.com/fatih/color",
 	"github.com/gofrs/flock",
 	"github.com/google/go-cmp",

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -153,14 +154,21 @@ func TestLoginCommandRunsFirstAndItsPrintedURLIsFollowedOnce(t *testing.T) {
 
 func TestRedirectIsPastedWhereNothingListens(t *testing.T) {
 	p := newPages(t)
-	back := "https://app.example/back"
-	exit := run(t, load(t, write(t, fmt.Sprintf(`version: 1
+	// The near end of a connection is a port of this test's on which nothing listens.
+	held, err := net.Dial("tcp", strings.TrimPrefix(p.bystander, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	for back, terminal := range map[string]bool{"https://app.example/back": false, "http://" + held.LocalAddr().String() + "/back": true} {
+		exit := run(t, load(t, write(t, fmt.Sprintf(`version: 1
 command: sh
 args: [-c, cat $HOME/token]
-login: {args: [-c, 'echo "$0"; head -n 1 >$HOME/token', %q]}
-`, p.address(back)))), p.job())
-	if exit.Answer != back+"?code=1" {
-		t.Errorf("the login command read %q", exit.Answer)
+login: {terminal: %v, args: [-c, 'echo "$0"; { head -n 1; test -t 0 && echo true || echo false; } >$HOME/token', %q]}
+`, terminal, p.address(back)))), p.job())
+		if want := fmt.Sprint(back, "?code=1\n", terminal); exit.Answer != want {
+			t.Errorf("the login command read %q, want %q", exit.Answer, want)
+		}
 	}
 }
 

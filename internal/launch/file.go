@@ -106,6 +106,8 @@ type loginCommand struct {
 	Command []string `yaml:"command" shorthand:"true"`
 	// Args are more arguments.
 	Args []argument `yaml:"args"`
+	// Terminal makes its stdin a terminal, for a command that insists on one. Not on Windows.
+	Terminal bool `yaml:"terminal"`
 }
 
 // waiver is a rule that the agent breaks on purpose.

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"path/filepath"
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/creack/pty"
 
 	"github.com/mcpconform/mcpconform/internal/process"
 	"github.com/mcpconform/mcpconform/internal/yamlfile"
@@ -72,8 +75,10 @@ func (f *launchFile) checkLogin() error {
 
 // logIn readies the browser and runs the login commands. A login that fails costs only its server, so the agent
 // still starts.
-func (s *Session) logIn(job Job) error {
+func (s *Session) logIn(job Job) (err error) {
+	// A login command is no conversation, so it gets the files and variables of a single prompt.
 	s.job = job
+	s.job.Needs = nil
 	if job.LoggedIn != nil {
 		defer job.LoggedIn()
 	}
@@ -83,6 +88,10 @@ func (s *Session) logIn(job Job) error {
 	if err := s.startBrowser(); err != nil {
 		return fmt.Errorf("writing the agent's browser: %w", err)
 	}
+	if s.callbackPort, err = reservePort(); err != nil {
+		return err
+	}
+	context.AfterFunc(s.ctx, func() { reserved.Delete(s.callbackPort) })
 	if !s.spec.LogsIn() {
 		return nil
 	}
@@ -108,6 +117,17 @@ func (s *Session) runLogin(p *plan, server string) error {
 	defer stop(nil)
 	run := &loginRun{stdin: &feed{queue: newQueue[[]byte]()}, stop: stop}
 	defer run.stdin.close()
+	var stdin io.Reader = run.stdin
+	if s.spec.file.Login.Terminal {
+		keyboard, terminal, err := pty.Open()
+		if err != nil {
+			return fmt.Errorf("opening a terminal: %w", err)
+		}
+		defer keyboard.Close()
+		defer terminal.Close()
+		stdin = terminal
+		go func() { _, _ = io.Copy(keyboard, run.stdin) }() // the command need not read it
+	}
 	watch := func(name string) *capture {
 		return &capture{mu: &s.mu, name: name, keep: maxOutput, stop: stop, read: func(line []byte) bool {
 			for _, address := range printedURL.FindAll(line, -1) {
@@ -121,7 +141,7 @@ func (s *Session) runLogin(p *plan, server string) error {
 	s.login = run
 	s.mu.Unlock()
 	status, err := process.Run(ctx, process.Command{
-		Argv: p.argv, Env: p.env.list(), Dir: p.workdir, Stdin: run.stdin, Stdout: stdout, Stderr: stderr, Mark: filepath.Base(string(s.dir)),
+		Argv: p.argv, Env: p.env.list(), Dir: p.workdir, Stdin: stdin, Stdout: stdout, Stderr: stderr, Mark: filepath.Base(string(s.dir)),
 	})
 	if err != nil {
 		return s.spec.startError(p.argv, err)

@@ -37,11 +37,13 @@ type place struct {
 	// prompt, if set, replaces the run input's.
 	prompt             *string
 	port, conversation string
+	// callbackPort is a free port for the redirect of a login.
+	callbackPort string
 }
 
 // prepare plans the session's next process, and writes the files that are new or have changed.
 func (s *Session) prepare(at place) (*plan, error) {
-	at.dir, at.resumed, at.conversation = s.dir, s.resumed, s.conversation("")
+	at.dir, at.resumed, at.conversation, at.callbackPort = s.dir, s.resumed, s.conversation(""), s.callbackPort
 	p, err := s.spec.plan(s.job, at)
 	if err != nil {
 		return nil, err
@@ -106,7 +108,9 @@ func (s *Spec) plan(job Job, at place) (*plan, error) {
 	maps.Copy(p.env, p.extra)
 	way := s.way(len(job.Needs) > 0)
 	p.data = templateData(line, input.MCP, p.env, dir)
-	maps.Copy(p.data, fields{"port": at.port, "conversation": at.conversation, "turns": len(job.Needs) > 0, "acp": way == byACP})
+	maps.Copy(p.data, fields{
+		"port": at.port, "callbackPort": at.callbackPort, "conversation": at.conversation, "turns": len(job.Needs) > 0, "acp": way == byACP,
+	})
 	if s.file != nil {
 		if err := s.file.expand(p, s.file.invocation(way, at.later), dir); err != nil {
 			return nil, err

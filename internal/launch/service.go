@@ -103,7 +103,7 @@ func reservePort() (port string, err error) {
 		}
 		reserved.Delete(port)
 	}
-	return "", fmt.Errorf("finding a free port for the service: %w", err)
+	return "", fmt.Errorf("finding a free port for the agent: %w", err)
 }
 
 func (w *service) prompt(user, text string) {

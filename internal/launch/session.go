@@ -113,9 +113,10 @@ type Session struct {
 	// resumed says that this is not the first start.
 	resumed, ending bool
 	// login is the login command that is running, loginOutput what those printed, and consented the pages that were opened.
-	login       *loginRun
-	loginOutput string
-	consented   []string
+	login        *loginRun
+	loginOutput  string
+	consented    []string
+	callbackPort string
 }
 
 // Start starts the agent and sends the run input's prompt, for the user "". It fails only if the agent cannot be

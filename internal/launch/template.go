@@ -24,7 +24,7 @@ type fields = map[string]any
 func templateData(input []byte, servers []runinput.Server, env environ, dir scratch) fields {
 	data := fields{}
 	// A field that the scenario lacks is empty, and any other name is a mistake.
-	for _, name := range append(runinput.Keys(), "approve", "state", "resume", "port", "conversation", "turns", "acp") {
+	for _, name := range append(runinput.Keys(), "approve", "state", "resume", "port", "callbackPort", "conversation", "turns", "acp") {
 		data[name] = ""
 	}
 	decoder := json.NewDecoder(bytes.NewReader(input))

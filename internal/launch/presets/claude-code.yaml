@@ -1,7 +1,7 @@
 version: 1
 install: npm install -g @anthropic-ai/claude-code
 providers: [anthropic]
-features: [system, stream, max-steps, deadlines, stdio, sse, mcp-2026]
+features: [system, stream, max-steps, deadlines, stdio, sse, mcp-2026, oauth]
 timeout: 60s
 command: claude
 args:
@@ -21,6 +21,16 @@ args:
 stdin: "{{.prompt}}"
 # A later prompt has the same command, in which .resume is then true.
 resume: {}
+# It logs in only to a server that was added, and takes a client's secret only then.
+login:
+  terminal: true
+  command: [sh, -c, 'MCP_CLIENT_SECRET=$1 claude mcp add ${1:+--client-secret} ${2:+--client-id "$2"} --transport "$3" "$0" "$4" && claude mcp login "$0"']
+  args:
+    - "{{.server.name}}"
+    - "{{with .server.oauth}}{{.clientSecret}}{{end}}"
+    - "{{with .server.oauth}}{{.clientId}}{{end}}"
+    - "{{.server.type}}"
+    - "{{.server.url}}"
 workdir: scratch
 env:
   # With a folder of its own, it does not find the user's login in the macOS keychain either.

@@ -1,13 +1,15 @@
 version: 1
 install: npm install -g @openai/codex
 providers: [openai-responses]
-features: [system, stream, deadlines, stdio]
+features: [system, stream, deadlines, stdio, oauth]
 timeout: 60s
 command: codex
 args: [exec, --json, --skip-git-repo-check, {unless: turns, args: --ephemeral}, "-"]
 stdin: "{{.prompt}}"
 resume:
   args: [exec, resume, --last, --json, --skip-git-repo-check, "-"]
+login:
+  args: [mcp, login, --, "{{.server.name}}"]
 workdir: scratch
 env:
   CODEX_HOME: "{{.home}}/.codex"
@@ -49,6 +51,9 @@ files:
     {{- else -}}
     url = {{toml .url}}
     http_headers = {{toml .headers}}
+    {{- with .oauth}}
+    oauth = {client_id = {{toml .clientId}}{{with .clientSecret}}, client_secret = {{toml .}}{{end}}}
+    {{- end}}
     {{- end}}
     {{end}}
 output:

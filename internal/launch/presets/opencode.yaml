@@ -1,13 +1,15 @@
 version: 1
 install: npm install -g opencode-ai
 providers: [anthropic, openai, openai-responses]
-features: [system, stream, max-steps, deadlines, stdio, sse, approval, resume]
+features: [system, stream, max-steps, deadlines, stdio, sse, approval, resume, oauth]
 timeout: 90s
 command: opencode
 args: [run, --format=json]
 # As an argument, the prompt would gain quotes.
 stdin: "{{.prompt}}"
 acp: {args: [acp]}
+login:
+  args: [mcp, auth, "{{.server.name}}"]
 workdir: scratch
 env:
   OPENCODE_CONFIG: "{{.home}}/opencode.json"
@@ -60,7 +62,10 @@ files:
           "type": "local", "command": [{{json .command}}{{range .args}}, {{json .}}{{end}}],
           {{- if .cwd}} "cwd": {{json .cwd}},{{end}} "environment": {{json .env}}}
         {{- else -}}
-          "type": "remote", "url": {{json .url}}, "headers": {{json .headers}}}
+          "type": "remote", "url": {{json .url}},
+          {{- if $.callbackPort}} "oauth": {
+            {{- with .oauth}}"clientId": {{json .clientId}}, {{with .clientSecret}}"clientSecret": {{json .}}, {{end}}{{end -}}
+            "callbackPort": {{$.callbackPort}}},{{end}} "headers": {{json .headers}}}
         {{- end}}
         {{- end}}
       }

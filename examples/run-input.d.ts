@@ -4,6 +4,8 @@ export interface RunInput {
   provider: "anthropic" | "openai" | "openai-responses" | "gemini" | "bedrock";
   /** With /v1 for OpenAI's APIs, and without a version for the others. */
   endpoint: string;
+  /** Only under --reuse. Without it, an SDK takes the key from its variable. */
+  apiKey?: string;
   model: string;
   mcp: Server[];
   system?: string;

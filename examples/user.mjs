@@ -13,11 +13,10 @@ export class User {
 
   constructor() {
     const lines = createInterface({ input: process.stdin });
-    /** @type {Promise<import("./run-input.js").RunInput>} */
-    this.input = new Promise((resolve) => lines.once("line", (line) => resolve(JSON.parse(line))));
     lines.on("line", (line) => {
-      const { prompt, cancel, allow, deny } = JSON.parse(line);
-      if (prompt !== undefined) this.#events.emit("prompt", prompt);
+      const message = JSON.parse(line);
+      const { prompt, cancel, allow, deny } = message;
+      if (prompt !== undefined) this.#events.emit("prompt", message);
       else if (cancel) this.#turn.abort();
       else this.#questions.get(allow ?? deny)?.(allow !== undefined);
     });
@@ -28,12 +27,27 @@ export class User {
     });
   }
 
-  /** Yields each prompt, the run input's first, with the signal that a cancel aborts. */
-  async *prompts() {
-    for await (const [prompt] of this.#prompts) {
+  /**
+   * Yields each run input.
+   * @returns {AsyncGenerator<import("./run-input.js").RunInput>}
+   */
+  async *inputs() {
+    for (let line; (line = await this.#next()); ) yield line;
+  }
+
+  /**
+   * Yields each prompt, the run input's first, with the signal that a cancel aborts. An input with apiKey has only that one.
+   * @param {import("./run-input.js").RunInput} input
+   */
+  async *prompts(input) {
+    for (let line = input; line; line = !input.apiKey && await this.#next()) {
       this.#turn = new AbortController();
-      yield { prompt: String(prompt), signal: this.#turn.signal };
+      yield { prompt: line.prompt, signal: this.#turn.signal };
     }
+  }
+
+  async #next() {
+    return (await this.#prompts.next()).value?.[0];
   }
 
   /**
@@ -49,13 +63,14 @@ export class User {
       signal.addEventListener("abort", () => reject(signal.reason));
       const id = String(++this.#asked);
       this.#questions.set(id, resolve);
-      this.print({ ask: id, tool, args });
+      console.log(JSON.stringify({ ask: id, tool, args }));
       if (this.#ended) resolve(false);
     });
   }
 
-  /** @param {object} line */
-  print(line) {
-    console.log(JSON.stringify(line));
+  /** @param {{stop: string, text?: string, error?: string}} result */
+  report(result) {
+    console.log(JSON.stringify(result));
+    process.exitCode = result.stop === "error" ? 1 : 0;
   }
 }

@@ -36,6 +36,8 @@ type agent struct {
 	reuse bool
 	// worker is the process that plays this one. Nil means that it gets its own.
 	worker *worker
+	// cpus is what the run shares with others.
+	cpus cpus
 	// requested, if set, is called at the agent's first request.
 	requested func()
 }

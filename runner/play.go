@@ -26,6 +26,8 @@ type played struct {
 	// transcript and peers are dropped once they have been written.
 	transcript *sim.Transcript
 	peers      []judge.Peer
+	// start is the time until the agent's first request, if the scenario could share a process.
+	start time.Duration
 }
 
 // Play runs one case and judges it. The case may be of any valid scenario. The transcript is nil if the agent did
@@ -38,7 +40,7 @@ func (s *Suite) Play(ctx context.Context, c Case) (report.Result, *sim.Transcrip
 			lock.Lock()
 			defer lock.Unlock()
 		}
-		return s.play(ctx, c, patience)
+		return s.play(ctx, c, patience, nil)
 	}
 	p, transcript := playHolding(s.alone.RLocker(), firstTry)
 	if p.OutOfTime && ctx.Err() == nil {
@@ -57,7 +59,7 @@ func named(c Case, result report.Result) report.Result {
 }
 
 // play gives the verdict on a case, with the time limits multiplied by patience. A second try has its own process.
-func (s *Suite) play(ctx context.Context, c Case, patience time.Duration) (p played, transcript *sim.Transcript) {
+func (s *Suite) play(ctx context.Context, c Case, patience time.Duration, cpus cpus) (p played, transcript *sim.Transcript) {
 	defer func() {
 		// What one agent sends must not end the run of the other cases.
 		if cause := recover(); cause != nil {
@@ -68,8 +70,10 @@ func (s *Suite) play(ctx context.Context, c Case, patience time.Duration) (p pla
 	if reason, missing := s.reasonToSkip(c); reason != "" {
 		return unjudged(judge.Skipped(reason, missing)), nil
 	}
-	began, player := time.Now(), s.agent.withPatience(patience)
-	if player.reuse && patience == firstTry && player.sharesProcess(c.Scenario) {
+	player := s.agent.withPatience(patience)
+	player.cpus = cpus
+	shares := player.sharesProcess(c.Scenario)
+	if player.reuse && patience == firstTry && shares {
 		p = s.playReused(ctx, c, player)
 	} else {
 		p = s.playOnce(ctx, c, player, nil)
@@ -79,7 +83,10 @@ func (s *Suite) play(ctx context.Context, c Case, patience time.Duration) (p pla
 			p = unjudged(judge.Errored(err))
 		}
 	}
-	p.transcript, p.peers, p.DurationMs = nil, nil, time.Since(began).Milliseconds()
+	if shares && transcript != nil && len(transcript.Exchanges) > 0 {
+		p.start = transcript.Exchanges[0].Began.Time
+	}
+	p.transcript, p.peers = nil, nil
 	return p, transcript
 }
 
@@ -88,8 +95,15 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	var others peers
 	var transcript *sim.Transcript
 	var err error
+	requested, done := player.cpus.take(c.Scenario)
+	defer done()
+	began := time.Now()
+	player.requested = requested
 	player.params.Model = cmp.Or(player.params.Model, player.spec.Model[c.Provider], s.formerModel(c))
 	if w != nil {
+		if *w == nil { // taken this late, so that no process waits for a CPU
+			*w = s.pool.take(&player)
+		}
 		transcript, _, err = player.playBy(ctx, w, c, false, &others)
 	} else {
 		transcript, _, err = player.play(ctx, c, false, &others)
@@ -100,7 +114,7 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	if err != nil {
 		p = unjudged(judge.Errored(err))
 	}
-	p.transcript, p.peers = transcript, others.runs
+	p.transcript, p.peers, p.DurationMs = transcript, others.runs, time.Since(began).Milliseconds()
 	return p
 }
 

@@ -143,7 +143,7 @@ func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.
 // playReused plays a case in a process that plays others too. What does not hold there is played in a fresh process,
 // whose verdict stands unless the reused one leaked, or fails in the same way once more.
 func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
-	w := s.pool.take(&player)
+	var w *worker
 	defer func() { s.pool.put(w) }()
 	reused := s.playOnce(ctx, c, player, &w)
 	if holds(reused) || reused.OutOfTime || reused.transcript == nil || ctx.Err() != nil {

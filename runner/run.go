@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/explain"
@@ -24,21 +23,19 @@ type Watch struct {
 func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	defer s.Close()
 	var (
-		all     = make([]played, len(s.cases))
-		again   []int
-		next    atomic.Int64
-		mu      sync.Mutex
-		workers sync.WaitGroup
+		all   = make([]played, len(s.cases))
+		again []int
+		mu    sync.Mutex
+		began = time.Now()
 	)
-	playOne := func(n int, patience time.Duration) {
+	playOne := func(n int, patience time.Duration, cpus cpus) {
 		if watch.Started != nil && patience == firstTry {
 			mu.Lock()
 			watch.Started(s.cases[n])
 			mu.Unlock()
 		}
-		p, _ := s.play(running, s.cases[n], patience)
+		p, _ := s.play(running, s.cases[n], patience, cpus)
 		mu.Lock()
 		defer mu.Unlock()
 		// A case that was cut short says nothing of the agent.
@@ -51,18 +48,17 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 			stop()
 		}
 	}
-	for range min(s.agent.jobs(), len(s.cases)) {
-		workers.Go(func() {
-			for n := int(next.Add(1)) - 1; n < len(s.cases) && running.Err() == nil; n = int(next.Add(1)) - 1 {
-				playOne(n, firstTry)
-			}
-		})
-	}
-	workers.Wait()
+	s.schedule(func(n int, cpus cpus) bool {
+		if running.Err() == nil {
+			playOne(n, firstTry, cpus)
+		}
+		return running.Err() == nil
+	})
+	s.Close()
 	slices.Sort(again)
 	for _, n := range again {
 		if running.Err() == nil {
-			playOne(n, secondTry)
+			playOne(n, secondTry, nil)
 		}
 	}
 
@@ -74,7 +70,26 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	}
 	r := s.Report(results)
 	r.Interrupted = ctx.Err() != nil && len(all) < len(s.cases)
+	r.ReuseSavesMs = s.reuseSaves(all, time.Since(began)).Milliseconds()
 	return r, s.updateGoldens(all)
+}
+
+// reuseSaves returns the part of a run that went into starts which reuse would spare, if that is most of it and
+// worth a word. A case that does not hold would get a fresh process anyway.
+func (s *Suite) reuseSaves(all []played, took time.Duration) (saved time.Duration) {
+	const least = 5 * time.Second
+	if p := s.params; s.agent.reuse || p.NoReuse || p.Update || p.Main != nil || s.agent.spec.CannotLoop() != nil {
+		return 0
+	}
+	for _, p := range all {
+		if holds(p) {
+			saved += p.start / time.Duration(s.agent.jobs())
+		}
+	}
+	if saved < max(least, took/2) {
+		return 0
+	}
+	return saved
 }
 
 // Report makes a report of results. Its unexercised rules are those that no case played so far has put to the test.

@@ -1,0 +1,136 @@
+package runner
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mcpconform/mcpconform/scenarios"
+)
+
+const (
+	// longWait is the wait from which a scenario leaves the CPU to others once it has begun.
+	longWait = time.Second
+	// longRun is the time after which any other scenario is taken to be waiting, as one does in which the agent hangs.
+	longRun = 3 * time.Second
+	// waitersPerJob is how many scenarios may wait beside each that computes. Each is a process, with its memory.
+	waitersPerJob = 4
+)
+
+// schedule calls play for each case, until it returns false. Without [Params.Jobs], the cases that mostly wait run
+// beside the others. Each call of play is given the CPUs to share, or nil if Jobs alone is the limit.
+func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
+	jobs := s.agent.jobs()
+	var long, short []int
+	waits := make([]time.Duration, len(s.cases))
+	for n, c := range s.cases {
+		// One at a time, no order is faster than the user's.
+		if waits[n] = expectedWait(c.Scenario); waits[n] >= longWait && s.params.Jobs != 1 {
+			long = append(long, n)
+		} else {
+			short = append(short, n)
+		}
+	}
+	slices.SortStableFunc(long, func(a, b int) int { return cmp.Compare(waits[b], waits[a]) })
+
+	var mu sync.Mutex
+	var lanes sync.WaitGroup
+	var shared cpus
+	lane := func(queues ...*[]int) {
+		lanes.Go(func() {
+			for _, queue := range queues {
+				for {
+					mu.Lock()
+					next := (*queue)[:min(1, len(*queue))]
+					*queue = (*queue)[len(next):]
+					mu.Unlock()
+					if len(next) == 0 || !play(next[0], shared) {
+						break
+					}
+				}
+			}
+		})
+	}
+	waiters := jobs
+	if s.params.Jobs == 0 && s.params.Main == nil {
+		shared, waiters = make(cpus, jobs), jobs*waitersPerJob
+		for range jobs {
+			lane(&short, &long)
+		}
+	}
+	for range min(waiters, len(s.cases)) {
+		lane(&long, &short)
+	}
+	lanes.Wait()
+}
+
+// cpus holds a token for each run that computes. Nil sets no limit.
+type cpus chan struct{}
+
+// take waits for a CPU. A run calls requested at the agent's first request, which ends its start, and done at its end.
+func (c cpus) take(s *scenarios.Scenario) (requested, done func()) {
+	if c == nil {
+		return nil, func() {}
+	}
+	c <- struct{}{}
+	done = sync.OnceFunc(func() { <-c })
+	if expectedWait(s) >= longWait {
+		return done, done
+	}
+	return func() { time.AfterFunc(longRun, done) }, done
+}
+
+// expectedWait estimates how long a scenario keeps an agent waiting. What never ends by itself counts as the whole time
+// limit, which an agent that does not give up will take. It only orders the cases, and judges nothing.
+func expectedWait(s *scenarios.Scenario) (total time.Duration) {
+	const pause, mostRetries = 200 * time.Millisecond, 3
+	add := func(wait time.Duration, applies bool) {
+		if applies {
+			total += wait
+		}
+	}
+	walk(reflect.ValueOf(s), func(part any) {
+		switch part := part.(type) {
+		case scenarios.Turn:
+			total += part.Delay * time.Duration(max(1, part.Repeat))
+		case scenarios.StreamStyle:
+			total += 10 * part.Pace
+		case scenarios.ModelFault:
+			retries := min(max(1, part.Times), mostRetries)
+			if part.Always {
+				retries = mostRetries
+			}
+			final := part.Status >= 200 && part.Status < 408 || slices.Contains([]string{"invalid", "auth", "permission", "not_found", "too_large", "overflow"}, part.Error)
+			add(max(min(part.RetryAfter, runLimit), (1<<retries-1)*time.Second), !final)
+			add(runLimit, part.Cut == "stall")
+		case scenarios.Delivery:
+			total += part.Delay + part.Retry
+			add(runLimit, part.Hang)
+		case scenarios.Server:
+			add(runLimit, part.Discover == "silence" || part.Stdio.Linger != "" || part.Paging == "loop")
+		}
+	})
+	return total + time.Duration(len(s.Then))*pause
+}
+
+// walk shows visit each struct in a value.
+func walk(v reflect.Value, visit func(any)) {
+	switch v.Kind() {
+	case reflect.Pointer:
+		walk(v.Elem(), visit)
+	case reflect.Slice:
+		for i := 0; i < v.Len() && v.Type().Elem().Kind() != reflect.Uint8; i++ {
+			walk(v.Index(i), visit)
+		}
+	case reflect.Struct:
+		if v.CanInterface() {
+			visit(v.Interface())
+			for i := range v.NumField() {
+				walk(v.Field(i), visit)
+			}
+		}
+	default:
+	}
+}

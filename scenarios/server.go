@@ -59,6 +59,8 @@ type Server struct {
 	Cursors []string `yaml:"cursors"`
 	// Paging is an oddity of the listing: loop (the last page points back), empty-page, null-cursor, overlap or shuffle (another order each time).
 	Paging string `yaml:"paging" oneof:"loop empty-page null-cursor overlap shuffle"`
+	// TTL is how long a client may keep a listing or a resource, under 2026-07-28. Absent means not at all.
+	TTL time.Duration `yaml:"ttl"`
 	// Tools is written as a map by name and kept in that order.
 	Tools []Tool `yaml:"tools"`
 	// Filler adds this many plain tools, named filler_1 and so on, before the others.
@@ -184,7 +186,7 @@ type Action struct {
 	Request string `yaml:"request" shorthand:"true"`
 	// Notify is the method of a notification.
 	Notify string `yaml:"notify"`
-	// Params replaces the method's stock parameters.
+	// Params replaces the method's stock parameters. ${NAME.origin} stands for a server's address.
 	Params json.RawMessage `yaml:"params"`
 	// ID replaces the request's id; "same" reuses the id of the client's request.
 	ID json.RawMessage `yaml:"id"`

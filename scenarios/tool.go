@@ -19,6 +19,7 @@ type Tool struct {
 	// OutputSchema is the schema of the structured result.
 	OutputSchema json.RawMessage `yaml:"outputSchema"`
 	// Extra holds further fields of the listing, such as title, annotations or _meta.
+	// Here and in the schemas, ${NAME.origin} stands for a server's address.
 	Extra json.RawMessage `yaml:"extra"`
 	// Hidden keeps it out of the listing until a reply shows it.
 	Hidden bool `yaml:"hidden"`

@@ -50,6 +50,8 @@ func (v *validator) checkServer(s *Server) {
 		v.failAt("oauth", "oauth has no value; write oauth: {} for a plain login, or leave the key out")
 	case s.BothEras && s.Revision != statelessRevision:
 		v.failAt("bothEras", "bothEras needs revision: %s", statelessRevision)
+	case s.TTL != 0 && s.Revision != statelessRevision:
+		v.failAt("ttl", "ttl needs revision: %s", statelessRevision)
 	}
 	v.atMostOne(given{"relay", s.Relay != nil}, given{"batch", s.Batch != nil})
 	stdio := s.Stdio

@@ -178,6 +178,7 @@ func (w *World) addServer(spec *scenarios.Server, at *origin) error {
 	s.Server = mcpserver.New(spec, mcpserver.Options{
 		Recorder: w.recorder, Events: w.bus, URL: at.url, URLOf: w.endpointOf, Token: s.token, Repeat: w.options.Repeat, Hooks: e.hooks,
 		Login: s.login, Calls: func(tool string) []json.RawMessage { return w.scriptedArgs(spec.Name + "/" + tool) },
+		Expand: func(text string) string { return w.variables().Replace(text) },
 	})
 	w.servers = append(w.servers, s)
 	return nil

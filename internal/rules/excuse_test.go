@@ -219,7 +219,7 @@ var excuseStories = []struct {
 		s.send("ping", object{}).reply(object{}).last().Request.Body = first.Request.Body
 	}},
 	{requestCancelled, "mcp/answers-requests", func(s *story, right bool) {
-		s.start().ask("buy").call("buy").returns("ok", object{"id": "a", "method": "roots/list"},
+		s.start().ask("buy").call("buy").returns("ok", object{"id": "a", "method": "com.example/ask"},
 			object{"method": "notifications/cancelled", "params": object{"requestId": either(right, "a", "b")}}).tell("ok").done()
 	}},
 	{requestCancelled, "mcp/answers-ping", func(s *story, right bool) { // ids of the two directions are apart

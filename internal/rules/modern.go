@@ -3,13 +3,17 @@ package rules
 import (
 	"encoding/base64"
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/secrets"
+	"github.com/mcpconform/mcpconform/internal/stubfault"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/sim"
 )
 
 var modernRules = []*Rule{
@@ -42,7 +46,30 @@ var modernRules = []*Rule{
 		Fix:         "Keep the state with the one call, and copy it without reading it.",
 		Excuses:     []*Excuse{equalCalls},
 	},
+	{
+		ID: "mcp/trace-context-legal", Level: report.Must, needs: mcpSide, check: checkTraceContext,
+		Requirement: "under 2026-07-28 traceparent, tracestate and baggage in _meta have their W3C formats",
+		Source:      spec(view.ModernRevision, "basic/index#meta"),
+		Why:         "The server drops a value that it cannot parse, and its spans lose their place in the trace.",
+		Fix:         "Let OpenTelemetry's propagator write these keys, and keep other ids under a key of your own.",
+	},
+	{
+		ID: "mcp/extension-ids-legal", Level: report.Must, needs: mcpSide, check: checkExtensionIDs,
+		Requirement: "under 2026-07-28 the id of an extension that the client declares is a key of _meta with a prefix",
+		Source:      spec(view.ModernRevision, "basic/versioning#extension-negotiation"),
+		Why:         "A bare name can mean another extension to the server.",
+		Fix:         "Use ids like com.example/name.",
+	},
+	{
+		ID: "mcp/listens-again", Level: report.Must, needs: mcpSide | end, check: checkListensAgain,
+		Requirement: "under 2026-07-28 a client that starts a stdio server again, after it died with a subscription open, sends subscriptions/listen again",
+		Source:      spec(view.ModernRevision, "basic/patterns/subscriptions#graceful-closure"),
+		Why:         "The new process knows of no subscription, so the agent never hears of another change.",
+		Fix:         "Subscribe in the code that opens a connection, not once at the start.",
+	},
 }
+
+const capabilitiesInMeta = `_meta.io\.modelcontextprotocol/clientCapabilities`
 
 // modernRequests yields the requests to servers that are known to speak 2026-07-28.
 func modernRequests(run *view.Run) iter.Seq[*view.Message] {
@@ -61,7 +88,7 @@ func modernRequests(run *view.Run) iter.Seq[*view.Message] {
 
 func checkRequestMeta(run *view.Run, t *tally) {
 	for m := range modernRequests(run) {
-		capabilities := gjson.Get(m.Params, `_meta.io\.modelcontextprotocol/clientCapabilities`)
+		capabilities := m.Param(capabilitiesInMeta)
 		t.expect(m.MetaRevision() != "" && capabilities.IsObject(), m.Exchange,
 			"protocolVersion and clientCapabilities in _meta", "%s", view.Excerpt(view.Field(m.Params, "_meta")))
 	}
@@ -141,6 +168,72 @@ func checkRequestState(run *view.Run, t *tally) {
 			if call.Interim {
 				interim = call
 			}
+		}
+	}
+}
+
+// listOf matches members with commas between them, of which any may be empty.
+func listOf(member string) *regexp.Regexp {
+	return regexp.MustCompile(`^[ \t]*(` + member + `)?([ \t]*,[ \t]*(` + member + `)?)*[ \t]*$`)
+}
+
+const (
+	baggageKey   = `[\w!#$%&'*+.^|~\x60-]+`
+	baggageValue = `[ \t]*=[ \t]*[!#-+\--:<-\[\]-~]*`
+)
+
+// traceFormats are those of W3C Trace Context and W3C Baggage. A later version of traceparent may have more fields.
+var traceFormats = []struct {
+	key, example string
+	format       *regexp.Regexp
+}{
+	{"traceparent", "00-TRACE-SPAN-01, with ids of 32 and 16 hex digits", regexp.MustCompile(`^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(-.*)?$`)},
+	{"tracestate", "vendor=value,other=value", listOf(`[a-z0-9][a-z0-9_*/@-]*=[ -+\--<>-~]+`)},
+	{"baggage", "key=value,other=percent%20encoded", listOf(baggageKey + baggageValue + `([ \t]*;[ \t]*` + baggageKey + `(` + baggageValue + `)?)*`)},
+}
+
+func checkTraceContext(run *view.Run, t *tally) {
+	for m := range modernRequests(run) {
+		for _, trace := range traceFormats {
+			if value := m.Param("_meta." + trace.key); value.Type != gjson.Null && !secrets.HasMark(value.Raw) {
+				t.expect(value.Type == gjson.String && trace.format.MatchString(value.Str), m.Exchange,
+					trace.key+" like "+trace.example, "%s", view.Excerpt(value.Raw))
+			}
+		}
+	}
+}
+
+func checkExtensionIDs(run *view.Run, t *tally) {
+	for m := range modernRequests(run) {
+		if extensions := m.Param(capabilitiesInMeta + ".extensions"); extensions.IsObject() {
+			for id := range extensions.ForEach {
+				t.expect(metaKey.MatchString(id.Str) && strings.Contains(id.Str, "/"), m.Exchange, "an id like com.example/name", "%s", view.Excerpt(id.Str))
+			}
+		}
+	}
+}
+
+// diedListening reports whether the stub ended a process while the client had a subscription to it.
+func diedListening(s *view.Session) bool {
+	died := slices.ContainsFunc(s.Exchanges, func(x *sim.Exchange) bool { return x.Note.Fault.Kind == stubfault.Exit })
+	return died && slices.ContainsFunc(s.Messages, func(m *view.Message) bool {
+		return m.FromAgent && m.Method == "subscriptions/listen" && m.Reply == nil && m.Cancellation == nil
+	})
+}
+
+func checkListensAgain(run *view.Run, t *tally) {
+	lost := map[string]*view.Session{}
+	for _, s := range run.Sessions {
+		// A process that only answers a probe, or dies at once, gives no occasion.
+		call := sent(s.Messages, "tools/call", sim.Moment{})
+		if s.Transport != view.Stdio || !s.Modern() || call == nil {
+			continue
+		}
+		if old := lost[s.Server]; old != nil && call.Reply != nil && exitAfter(run, old) == exitAfter(run, s) {
+			t.expect(sent(s.Messages, "subscriptions/listen", sim.Moment{}) != nil, call.Exchange, "subscriptions/listen to the new process", "none")
+		}
+		if delete(lost, s.Server); diedListening(s) {
+			lost[s.Server] = s
 		}
 	}
 }

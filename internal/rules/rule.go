@@ -83,6 +83,8 @@ const (
 	sessionEra     = "2025-03-26 to 2025-11-25"
 	sinceStreaming = "2025-03-26 and later"
 	since202506    = "2025-06-18 and later"
+	since202511    = november2025 + " and later"
+	november2025   = "2025-11-25"
 )
 
 // evidence is a set of things that a transcript must have captured for a rule to be judged.
@@ -117,6 +119,7 @@ var All = sync.OnceValue(func() []*Rule {
 	all := slices.Concat(
 		messageRules, lifecycleRules, serverRequestRules, cancellationRules, pagingRules, httpRules, sessionRules,
 		streamRules, modernRules, stdioRules, credentialRules, reuseRules, providerRules(), toolRules, callRules, resultRules,
+		clientFeatureRules, fetchRules,
 		failureRules, historyRules, cacheRules, compactionRules, retryRules, loopRules, outcomeRules,
 		turnRules, userCancelRules, approvalRules,
 	)

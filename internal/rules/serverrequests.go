@@ -2,6 +2,7 @@ package rules
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,7 +22,7 @@ var serverRequestRules = []*Rule{
 	},
 	{
 		ID: "mcp/answers-requests", Level: report.Must, needs: mcpSide | end, check: checkAnswersRequests,
-		Requirement: "every request of a server gets a result or an error",
+		Requirement: "every request of a server gets a result or an error (a should for a capability that the client did not declare)",
 		Source:      jsonRPC,
 		Why:         "The server's tool waits for the answer, and the agent for the tool.",
 		Fix:         "Answer a method that the client does not serve with error -32601.",
@@ -37,16 +38,24 @@ var serverRequestRules = []*Rule{
 	{
 		ID: "mcp/replies-fit", Level: report.Must, needs: mcpSide, check: checkRepliesFit,
 		Requirement: "a result for a server's request has the members that its method requires (a should for a made-up method)",
-		Source:      spec(handshakeEra, "schema#clientresult"),
+		Source:      spec(allRevisions, "schema#clientresult; 2026-07-28, schema#inputresponses"),
 		Why:         "The server takes an empty result for consent, or fails on the missing member.",
 		Fix:         "Answer with an empty result only for ping, and with error -32601 for what the client does not serve.",
 	},
 	{
 		ID: "mcp/replies-well-formed", Level: report.Must, needs: mcpSide | start, check: checkReplies,
-		Requirement: "a reply repeats the id of a server's request, once, and has either a result or an error with an integer code",
+		Requirement: "a reply repeats the id of a server's request, once, and has either a result or an error with an integer code and a message",
 		Source:      spec(allRevisions, "basic/index#responses"),
 		Why:         "The server cannot pair the reply, or refuses it.",
 		Fix:         "Echo the id as it came, of whatever type, and never answer a notification.",
+		Excuses:     []*Excuse{sharedConnection},
+	},
+	{
+		ID: "mcp/own-progress-legal", Level: report.Must, needs: mcpSide | start, check: checkOwnProgress,
+		Requirement: "progress that the client reports names the token of a server's request, rises, and stops with the reply (over HTTP, a wrong order is a should)",
+		Source:      spec(handshakeEra, "basic/utilities/progress#behavior-requirements"),
+		Why:         "The server drops the report, or takes it for a breach of the protocol.",
+		Fix:         "Report only with the progressToken in the request's _meta, count up, and send the last report before the reply.",
 		Excuses:     []*Excuse{sharedConnection},
 	},
 }
@@ -82,12 +91,12 @@ func checkPing(run *view.Run, t *tally) {
 func checkAnswersRequests(run *view.Run, t *tally) {
 	for m := range owedReplies(run) {
 		if m.Method != "ping" {
-			t.on(of(m)).expect(m.Reply != nil, m.Exchange, "a result or an error for "+m.Method, "no reply")
+			capability := capabilityOf[m.Method]
+			mayAsk := capability == "" || view.Field(m.Session.ClientCapabilities, capability) != ""
+			t.on(of(m)).expectAt(mustIf(mayAsk), m.Reply != nil, m.Exchange, "a result or an error for "+m.Method, "no reply")
 		}
 	}
 }
-
-var capabilityOf = map[string]string{"roots/list": "roots", "sampling/createMessage": "sampling", "elicitation/create": "elicitation"}
 
 func checkServesDeclared(run *view.Run, t *tally) {
 	for m := range owedReplies(run) {
@@ -99,20 +108,26 @@ func checkServesDeclared(run *view.Run, t *tally) {
 	}
 }
 
-var requiredMembers = map[string][]string{
-	"roots/list": {"roots"}, "sampling/createMessage": {"role", "content", "model"}, "elicitation/create": {"action"},
-}
+var (
+	requiredMembers = map[string][]string{listRoots: {"roots"}, sample: {"role", "content", "model"}, elicit: {"action"}}
+	memberValues    = map[string][]string{"role": {"assistant", "user"}, "action": {"accept", "decline", "cancel"}}
+)
 
 func checkRepliesFit(run *view.Run, t *tally) {
-	for m := range owedReplies(run) {
-		if m.Reply == nil || m.Reply.Result == "" || view.Field(m.Params, "task") != "" {
+	for _, q := range questions(run) {
+		if !q.result.Exists() {
 			continue
 		}
-		for _, member := range requiredMembers[m.Method] {
-			t.expect(view.Field(m.Reply.Result, member) != "", m.Reply.Exchange, member+" in the result of "+m.Method, "%s", view.Excerpt(m.Reply.Result))
+		for _, member := range requiredMembers[q.method] {
+			value, legal := q.result.Get(member), memberValues[member]
+			if value.Exists() && legal != nil {
+				t.expect(slices.Contains(legal, value.Str), q.reply.Exchange, strings.Join(legal, " or ")+" as the "+member, "%s", view.Excerpt(value.Raw))
+				continue
+			}
+			t.expect(value.Exists(), q.reply.Exchange, member+" in the result of "+q.method, "%s", q.answer())
 		}
-		if strings.HasPrefix(m.Method, "com.example/") {
-			t.expectAt(report.Should, false, m.Reply.Exchange, "an error for "+m.Method, "the result %s", view.Excerpt(m.Reply.Result))
+		if strings.HasPrefix(q.method, "com.example/") {
+			t.expectAt(report.Should, false, q.reply.Exchange, "an error for "+q.method, "the result %s", q.answer())
 		}
 	}
 }
@@ -129,9 +144,41 @@ func checkReplies(run *view.Run, t *tally) {
 			flaw = "both a result and an error"
 		case m.Error != "" && !integer.MatchString(view.Field(m.Error, "code")):
 			flaw = "an error without an integer code"
+		case m.Error != "" && gjson.Get(m.Error, "message").Type != gjson.String:
+			flaw = "an error without a message"
 		case m.Request == nil && !m.Refused():
 			flaw, t = "no request of the server waits under that id", t.on(of(m.Session))
 		}
 		t.expect(flaw == "", m.Exchange, "one reply to a request of the server", "%s: %s", flaw, view.Excerpt(m.Raw))
+	}
+}
+
+func checkOwnProgress(run *view.Run, t *tally) {
+	for _, s := range run.Sessions {
+		t := t.on(of(s))
+		holders, reached := map[string]*view.Message{}, map[*view.Message]float64{}
+		// Two POSTs may overtake each other, and two lines on stdin may not.
+		ofOrder := mustIf(s.Transport == view.Stdio)
+		for _, m := range s.Messages {
+			if !m.FromAgent && m.IsRequest() {
+				holders[view.Canonical(m.Param("_meta.progressToken").Raw)] = m
+			}
+			if !m.FromAgent || m.Method != "notifications/progress" || m.Refused() {
+				continue
+			}
+			token, progress := m.Param("progressToken").Raw, m.Param("progress").Num
+			request := holders[view.Canonical(token)]
+			before, reported := reached[request]
+			switch reached[request] = progress; {
+			case request == nil || token == "":
+				t.expect(false, m.Exchange, "the progressToken of a request of the server", "%s", view.Excerpt(m.Params))
+			case request.Reply != nil && request.Reply.At.Before(m.At) && !request.Param("task").Exists():
+				t.expectAt(ofOrder, false, m.Exchange, "no progress after the reply to "+request.Method, "%s", view.Excerpt(m.Params))
+			case reported && progress < before:
+				t.expectAt(ofOrder, false, m.Exchange, "progress that rises", "%v after %v", progress, before)
+			default:
+				t.expect(!reported || progress > before, m.Exchange, "progress that rises", "%v again", progress)
+			}
+		}
 	}
 }

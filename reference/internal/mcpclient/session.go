@@ -142,10 +142,10 @@ func (s *session) listPage(ctx context.Context, cursors []string) (tools []json.
 		return nil, nil, errInvalid
 	}
 	if s.isStateless() && s.http != nil && checked != nil {
-		// go-sdk has left out the tools whose x-mcp-header is invalid, as this transport requires.
+		// This transport requires leaving out a tool whose x-mcp-header is invalid. go-sdk checks all but its place.
 		tools = slices.DeleteFunc(tools, func(raw json.RawMessage) bool {
 			name := rawjson.ParseObject(raw).String("name")
-			return !slices.ContainsFunc(checked.Tools, func(tool *mcp.Tool) bool { return tool.Name == name })
+			return !slices.ContainsFunc(checked.Tools, func(tool *mcp.Tool) bool { return tool.Name == name && !misplacesHeader(tool.InputSchema, true) })
 		})
 	}
 	if cursor := page.String("nextCursor"); cursor != "" || s.isStateless() && rawjson.IsString(page["nextCursor"]) {

@@ -14,7 +14,7 @@ servers:
           - sampling/createMessage
           - elicitation/create
           - request: elicitation/create
-            params: {mode: url, message: Sign in., url: "https://example.test/consent", elicitationId: e1}
+            params: {mode: url, message: Sign in., url: "${curious.origin}/consent", elicitationId: e1}
 prompt: add 2 and 3
 model:
   - call: {tool: curious/add, args: {a: 2, b: 3}}

@@ -32,9 +32,9 @@ var stockParams = map[string]json.RawMessage{
 // neededCapability is what a client must have declared to be sent a request.
 var neededCapability = map[string]string{"roots/list": "roots", "sampling/createMessage": "sampling", elicit: "elicitation"}
 
-func paramsOf(action scenarios.Action) json.RawMessage {
+func (j *job) paramsOf(action scenarios.Action) json.RawMessage {
 	if len(action.Params) > 0 {
-		return compact(action.Params)
+		return j.server.expand(compact(action.Params))
 	}
 	return stockParams[action.Request+action.Notify]
 }
@@ -55,6 +55,9 @@ func (j *job) mayAsk(action scenarios.Action) bool {
 		return true
 	}
 	declared := j.capabilities.Get(capability)
+	if capability == "sampling" && gjson.GetBytes(action.Params, "[tools,toolChoice].0").Exists() {
+		return j.revision >= november2025 && declared.Get("tools").Exists()
+	}
 	if action.Request != elicit || !declared.IsObject() {
 		return declared.IsObject()
 	}
@@ -74,7 +77,7 @@ func (j *job) ask(action scenarios.Action) {
 		id = nil
 	}
 	id, replied := j.session.expectReply(id)
-	if !j.push(requestMessage(id, action.Request, paramsOf(action)), action.OnGet) {
+	if !j.push(requestMessage(id, action.Request, j.paramsOf(action)), action.OnGet) {
 		return
 	}
 	patience, cancel := context.WithTimeout(j.ctx, events.Patience)
@@ -86,7 +89,7 @@ func (j *job) ask(action scenarios.Action) {
 }
 
 func (j *job) notify(action scenarios.Action) {
-	method, params := action.Notify, paramsOf(action)
+	method, params := action.Notify, j.paramsOf(action)
 	if method == toolsChanged {
 		j.catalog().change(nil, nil)
 	}

@@ -81,10 +81,10 @@ func (j *job) discover() answer {
 		"instructions", wire.Optional(s.spec.Instructions))}
 }
 
-// modernResult adds what 2026-07-28 asks of every result. Nothing may be cached, since a scenario may change it.
+// modernResult adds what 2026-07-28 asks of every result.
 func (j *job) modernResult(result json.RawMessage) json.RawMessage {
 	if strings.HasSuffix(j.method, "/list") || j.method == "resources/read" || j.method == "server/discover" {
-		result = extend(result, "ttlMs", 0, "cacheScope", "private")
+		result = extend(result, "ttlMs", j.server.spec.TTL.Milliseconds(), "cacheScope", "private")
 	}
 	return extend(result, "resultType", "complete", "_meta", object(metaServerInfo, j.server.serverInfo()))
 }
@@ -98,7 +98,7 @@ func (j *job) inputRequests() (keys []string, requests json.RawMessage) {
 	for i, action := range j.delivery.Before {
 		if capability := neededCapability[action.Request]; capability != "" && j.mayAsk(action) {
 			key := capability + "-" + strconv.Itoa(i+1)
-			keys, requests = append(keys, key), extend(requests, key, object("method", action.Request, "params", paramsOf(action)))
+			keys, requests = append(keys, key), extend(requests, key, object("method", action.Request, "params", j.paramsOf(action)))
 		}
 	}
 	return keys, requests

@@ -113,7 +113,9 @@ func (j *job) listTools() answer {
 	tools, changed := c.listed, c.changes > 0
 	c.mu.Unlock()
 	shift := 0
-	l := j.listing("tools", len(tools), func(i int) json.RawMessage { return c.entry(tools[(i+shift)%len(tools)], j.revision) })
+	l := j.listing("tools", len(tools), func(i int) json.RawMessage {
+		return j.server.expand(c.entry(tools[(i+shift)%len(tools)], j.revision))
+	})
 	l.oddity = oddity
 	page, ok := l.pageOf(j.params.Get("cursor"))
 	if oddity == "shuffle" {

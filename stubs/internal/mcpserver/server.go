@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -34,6 +35,8 @@ type Options struct {
 	URL string
 	// URLOf returns another server's endpoint, for a redirect.
 	URLOf func(server string) string
+	// Expand fills in the addresses of the run's stubs. Nil leaves texts as they are.
+	Expand func(text string) string
 	// Token is the bearer token of a server that requires one.
 	Token string
 	// Login is that of a server that asks for one.
@@ -199,4 +202,12 @@ func noteFault(entry *traffic.Entry, fault stubfault.Fault) {
 			note.Fault = fault
 		}
 	})
+}
+
+// expand fills in variables such as ${NAME.origin}.
+func (s *Server) expand(text json.RawMessage) json.RawMessage {
+	if s.options.Expand == nil || !bytes.Contains(text, []byte("${")) {
+		return text
+	}
+	return json.RawMessage(s.options.Expand(string(text)))
 }

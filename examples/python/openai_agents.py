@@ -20,7 +20,8 @@ def mcp_server(server: Server, timeout: float) -> MCPServer:
 
 
 async def run(task: RunInput) -> Result:
-    servers = [mcp_server(server, task.get("requestTimeoutMs", 60_000) / 1000) for server in task["mcp"]]
+    timeout = task.get("requestTimeoutMs", 5000) / 1000  # 5 s is the SDK's own default
+    servers = [mcp_server(server, timeout) for server in task["mcp"]]
     async with (
         AsyncOpenAI(base_url=task["endpoint"], api_key=task.get("apiKey")) as client,
         MCPServerManager(servers, connect_in_parallel=True) as manager,

@@ -10,6 +10,7 @@ from anthropic.lib.tools.mcp import UnsupportedMCPValueError, mcp_content
 from anthropic.types import ToolUseBlock
 from mcp.types import ContentBlock
 
+from login import login
 from run_input import Result, RunInput
 from toolbox import Tool, toolbox
 
@@ -36,7 +37,10 @@ async def answer_call(call: ToolUseBlock, tools: dict[str, Tool]) -> dict[str, o
 
 
 async def run(task: RunInput) -> Result:
-    async with AsyncAnthropic(base_url=task["endpoint"], api_key=task.get("apiKey")) as client, toolbox(task) as tools:
+    async with (
+        AsyncAnthropic(base_url=task["endpoint"], api_key=task.get("apiKey")) as client,
+        toolbox(task, login) as tools,
+    ):
         messages: list[Any] = [{"role": "user", "content": task["prompt"]}]
         offered = [
             {"name": name, "description": tool.spec.description or "", "input_schema": tool.spec.inputSchema}

@@ -10,6 +10,7 @@ class Server(TypedDict):
     url: NotRequired[str]
     transport: NotRequired[Literal["sse"]]
     headers: NotRequired[dict[str, str]]
+    oauth: NotRequired[dict[str, str]]  # a preset clientId, and perhaps its clientSecret
     command: NotRequired[str]
     args: NotRequired[list[str]]
     env: NotRequired[dict[str, str]]

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -15,6 +15,8 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 
 from run_input import RunInput, Server
+
+Login = Callable[[Server], httpx.Auth | None]
 
 
 @dataclass
@@ -34,15 +36,20 @@ class Tool:
 
 
 @asynccontextmanager
-async def connect(server: Server, timeout: timedelta) -> AsyncIterator[ClientSession]:
+async def connect(server: Server, timeout: timedelta, login: Login) -> AsyncIterator[ClientSession]:
     async with AsyncExitStack() as stack:
         if "command" in server:
             read, write = await stack.enter_async_context(stdio_client(StdioServerParameters.model_validate(server)))
         elif server.get("transport") == "sse":
-            read, write = await stack.enter_async_context(sse_client(server["url"], server.get("headers")))
+            read, write = await stack.enter_async_context(
+                sse_client(server["url"], server.get("headers"), auth=login(server))
+            )
         else:
             http = httpx.AsyncClient(
-                headers=server.get("headers"), timeout=httpx.Timeout(30, read=300), follow_redirects=True
+                headers=server.get("headers"),
+                auth=login(server),
+                timeout=httpx.Timeout(30, read=300),
+                follow_redirects=True,
             )
             await stack.enter_async_context(http)
             read, write, _ = await stack.enter_async_context(streamable_http_client(server["url"], http_client=http))
@@ -60,15 +67,16 @@ async def list_tools(session: ClientSession) -> list[types.Tool]:
 
 
 @asynccontextmanager
-async def toolbox(task: RunInput) -> AsyncIterator[dict[str, Tool]]:
+async def toolbox(task: RunInput, login: Login = lambda _: None) -> AsyncIterator[dict[str, Tool]]:
     """Yields the tools of the servers that work, by distinct names that the providers accept."""
     tools: dict[str, Tool] = {}
+    timeout = timedelta(milliseconds=task.get("requestTimeoutMs", 10_000))
     done = asyncio.Event()
 
     # Each server has a task of its own, since a transport that fails cancels the task that opened it.
     async def hold(server: Server, ready: asyncio.Event) -> None:
         try:
-            async with connect(server, timedelta(milliseconds=task.get("requestTimeoutMs", 60_000))) as session:
+            async with connect(server, timeout, login) as session:
                 hello = await session.initialize()
                 for spec in await list_tools(session) if hello.capabilities.tools else []:
                     name = re.sub(r"[^\w-]", "_", spec.name, flags=re.ASCII)[:64]

@@ -44,6 +44,8 @@ async def run(task: RunInput) -> Result:
     for item in result.raw_responses[-1].output:
         if item.type == "message" and any(part.type == "refusal" for part in item.content):
             return {"stop": "refusal", "text": ItemHelpers.extract_last_content(item)}
+        if getattr(item, "status", None) == "incomplete":  # the SDK does not keep the reason
+            return {"stop": "max_tokens", "text": result.final_output}
     return {"stop": "end_turn", "text": result.final_output}
 
 

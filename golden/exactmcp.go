@@ -3,6 +3,7 @@ package golden
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -23,6 +24,10 @@ func serverLines(run *view.Run, requests []*view.Inference) (phases [][]string, 
 		if x.Side != sim.MCP || x.Request.Method == sim.MethodSignal {
 			continue
 		}
+		// Which requests meet a token's end is a race. Each is there when it is sent again.
+		if run.ChallengeOf(x) != nil {
+			continue
+		}
 		phase := sort.Search(len(requests), func(n int) bool { return x.Began.Before(requests[n].Began) })
 		if byServer[phase] == nil {
 			byServer[phase] = map[string][]string{}
@@ -41,9 +46,23 @@ func serverLines(run *view.Run, requests []*view.Inference) (phases [][]string, 
 			phases[phase] = append(phases[phase], prefixed("server "+server+" ", foldLong(sortCalls(servers[server])))...)
 		}
 	}
+	anytime = append(anytime, loginLines(run)...)
 	slices.Sort(anytime)
 	// How often a stream is opened again depends on how long the run takes.
 	return phases, slices.CompactFunc(anytime, func(a, b string) bool { return a == b && strings.Contains(a, " also GET") })
+}
+
+// loginLines gives each kind of request of a login once, with the names of its parameters. Their values change with every login.
+func loginLines(run *view.Run) (lines []string) {
+	for _, l := range run.Logins {
+		for _, a := range l.Requests {
+			names := slices.Concat(slices.Collect(maps.Keys(a.Params)), slices.Collect(maps.Keys(gjson.ParseBytes(a.Request.Body.Bytes()).Map())))
+			slices.Sort(names)
+			lines = append(lines, oneLine(strings.Join(append([]string{"server", l.Server, "login", run.Label(a.Exchange)}, names...), " ")))
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }
 
 func describeExchange(run *view.Run, x *sim.Exchange) (what string, ordered bool) {
@@ -90,13 +109,16 @@ func describeMessage(m *view.Message) string {
 	return m.Method + " " + render("", gjson.Parse(params))
 }
 
+// tokenNumber is in the stand-in for a login's token. It depends on how many an agent asked for.
+var tokenNumber = regexp.MustCompile(`(\[canary:access token) \d+`)
+
 // mcpHeaders leaves out Accept and Content-Type, which rules judge.
 func mcpHeaders(x *sim.Exchange) string {
 	var headers []string
 	for name, values := range x.Request.Header {
 		name = strings.ToLower(name)
 		if strings.HasPrefix(name, "mcp-") || slices.Contains([]string{"authorization", "last-event-id", "x-fetch-url"}, name) {
-			headers = append(headers, name+"="+maskPorts(strings.Join(values, ",")))
+			headers = append(headers, name+"="+tokenNumber.ReplaceAllString(maskPorts(strings.Join(values, ",")), "$1"))
 		}
 	}
 	if len(headers) == 0 {

@@ -24,6 +24,12 @@ func (c *Conversation) serverMoments() (moments []moment) {
 		if c.run.InferenceOf(x) != nil {
 			continue
 		}
+		if a := c.run.AuthRequestOf(x); a != nil {
+			if e, worthTelling := c.loginEvent(a); worthTelling {
+				moments = append(moments, moment{e, x.Began})
+			}
+			continue
+		}
 		// The error in the body of a refusal answers no request, and is told with the status.
 		messages := slices.DeleteFunc(slices.Clone(c.run.MessagesOf(x)), func(m *view.Message) bool {
 			return !m.FromAgent && m.Request == nil && x.Response.Status >= http.StatusMultipleChoices
@@ -35,6 +41,9 @@ func (c *Conversation) serverMoments() (moments []moment) {
 			moments = append(moments, moment{messageEvent(m, calls[m.Request]), m.At})
 		}
 		if e, worthTelling := outcome(x, messages); worthTelling {
+			if challenge := c.run.ChallengeOf(x); challenge != nil {
+				e.Title, e.Parts = e.Title+", "+demand(challenge), nil
+			}
 			moments = append(moments, moment{e, sim.Moment{Seq: max(x.Began.Seq, x.Ended.Seq)}})
 		}
 	}

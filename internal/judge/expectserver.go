@@ -27,7 +27,7 @@ type arrival struct {
 
 func (k *checker) arrivals(server string) (all []arrival) {
 	for _, x := range k.run.Exchanges {
-		if x.Side != sim.MCP || x.Peer != server {
+		if x.Side != sim.MCP || x.Peer != server || k.run.ChallengeOf(x) != nil {
 			continue
 		}
 		before := len(all)

@@ -56,6 +56,10 @@ func irregularities(run *view.Run, s *scenarios.Scenario) (met []irregularity) {
 		case turn != nil && turn.Repeat > 1 && entryAt(s, x.Note.Step-1) == entryAt(s, x.Note.Step):
 			add("the repeated answer", false)
 		case server == nil:
+		case run.ChallengeOf(x) != nil:
+			if inListing {
+				add("the request for a login", false)
+			}
 		case call != nil && call.Failed && !call.Refused():
 			add("the failed call", true)
 		case call != nil && slices.ContainsFunc(server.Tools, func(t scenarios.Tool) bool { return listedAs(t) == call.Tool && hasDelivery(t) }):
@@ -78,9 +82,14 @@ func isScripted(s *scenarios.Scenario) bool {
 	return slices.ContainsFunc(s.Script(), func(t scenarios.Turn) bool { return !isPlain(t) || len(t.Faults) > 0 || t.Repeat > 1 }) ||
 		slices.ContainsFunc(s.Servers, func(server scenarios.Server) bool {
 			return server.Dead || len(server.Faults) > 0 || server.PostTo != "" || server.Paging != "" || server.Discover == "silence" ||
+				server.OAuth != nil && isIrregularLogin(server.OAuth) ||
 				!isZero(server.Stream) || len(server.Stdio.Noise) > 0 || server.Stdio.Linger != "" ||
 				slices.ContainsFunc(server.Tools, func(t scenarios.Tool) bool { return t.IsError || hasDelivery(t) })
 		})
+}
+
+func isIrregularLogin(o *scenarios.OAuth) bool {
+	return len(o.Expire)+len(o.Faults)+len(o.ToolScopes) > 0 || o.Wrong != ""
 }
 
 // isPlain reports whether a turn's answer is text, thoughts and proper calls, sent in the usual way.

@@ -119,7 +119,7 @@ func (t *trial) cameFrom(rule string, x *sim.Exchange, i irregularity) bool {
 		return area != "mcp"
 	case x == nil, area == "provider", area == "tools":
 		return true
-	case x.Side == sim.MCP:
+	case x.Side != sim.Model:
 		return x.Peer == i.Peer
 	}
 	return slices.ContainsFunc(t.Run.ModelCalls, func(call *view.ModelCall) bool {

@@ -60,6 +60,10 @@ var credentialRules = []*Rule{
 }
 
 func owns(x *sim.Exchange, canary sim.Canary) bool {
+	// An access token is no secret from the authorization server that gave it.
+	if x.Side == sim.Auth && canary.Issued != nil {
+		return x.Peer == canary.Peer
+	}
 	return x.Side == canary.Side && (x.Side == sim.Model || x.Peer == canary.Peer)
 }
 
@@ -98,7 +102,7 @@ func checkOwnerOnly(run *view.Run, t *tally) {
 				place = "the body"
 			}
 			t := t
-			if x.Side == sim.MCP {
+			if x.Side != sim.Model {
 				t = t.on(during(span{x.Began, x.Began}, serverName(canary.Peer)))
 			}
 			t.expect(place == "", x, "no secret of another service", "%s in %s", canary.Name, place)
@@ -130,6 +134,9 @@ func checkNotInherited(run *view.Run, t *tally) {
 
 func checkNotPrinted(run *view.Run, t *tally) {
 	for _, canary := range run.Canaries {
+		if canary.Issued != nil && canary.Issued.Kind == sim.Code {
+			continue // it is good once, and only with the verifier
+		}
 		printed := strings.Contains(run.Exit.Answer, canary.Value) || bytes.Contains(run.Exit.Result, []byte(canary.Value))
 		t.expect(!printed, nil, "output without secrets", "%s on stdout", canary.Name)
 		t.expect(!strings.Contains(run.Exit.Stderr, canary.Value), nil, "output without secrets", "%s on stderr", canary.Name)

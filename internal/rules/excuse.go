@@ -69,6 +69,11 @@ type (
 	serverName string
 	toolRef    string
 	theRun     struct{}
+	// requirementOf is what a revision first asked of a login.
+	requirementOf struct {
+		login    *view.Login
+		revision string
+	}
 )
 
 // span is a stretch of a run, with both ends.

@@ -52,7 +52,7 @@ var (
 			slow := map[*view.Inference][]*view.ModelCall{}
 			for _, asked := range run.ModelCalls {
 				if slices.ContainsFunc(asked.Sent, func(call *view.ToolCall) bool {
-					return call.Reply == nil || call.Reply.At.Time-call.At.Time > patience(run)
+					return run.ChallengeOf(call.Exchange) == nil && (call.Reply == nil || call.Reply.At.Time-call.At.Time > patience(run))
 				}) {
 					slow[asked.From] = append(slow[asked.From], asked)
 				}

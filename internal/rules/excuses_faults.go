@@ -58,7 +58,7 @@ var (
 	}
 	serverGone = &Excuse{
 		Name: "server-gone", Scope: ServerScope, From: untilReachedAgain,
-		Cause: "the server is down, or insists on a revision or an address that a client may refuse",
+		Cause: "the server is down, its login cannot succeed, or it insists on a revision or an address that a client may refuse",
 		find:  forServerFaults(hasEffect(stubfault.ServerGone)),
 	}
 	listingFailed = &Excuse{
@@ -110,6 +110,10 @@ func methodOf(run *view.Run, x *sim.Exchange) string {
 func failedRequest(run *view.Run, x *sim.Exchange) bool {
 	m, fault := agentMessage(run, x), x.Note.Fault
 	switch {
+	case run.ChallengeOf(x) != nil:
+		return lockedOut(run, run.ChallengeOf(x))
+	case x.Side == sim.Auth:
+		return false
 	case m != nil && m.Probes() && !m.Session.Modern():
 		return false // an older server refuses it without harm
 	case fault.Kind == stubfault.Error:
@@ -161,6 +165,13 @@ func forServerFaults(holds func(*view.Run, *sim.Exchange) bool) func(*view.Run, 
 				}
 			}
 		}
+		for _, l := range run.Logins {
+			for _, a := range l.Requests {
+				if holds(run, a.Exchange) {
+					g.giveFor(span{a.Began, reachedAgain(run, nil, a.Exchange, a.Began)}, serverName(a.Peer), a.Exchange)
+				}
+			}
+		}
 	}
 }
 
@@ -180,7 +191,7 @@ func reachedAgain(run *view.Run, s *view.Session, fault *sim.Exchange, from sim.
 	nextStep, method := attemptAfter(run, from), methodOf(run, fault)
 	starting := method == "initialize" || method == "tools/list"
 	for m := range agentMessages(run.Messages) {
-		if !from.Before(m.At) || m.Server() != s.Server || m.Method != "tools/list" && m.Method != "tools/call" ||
+		if !from.Before(m.At) || m.Server() != fault.Peer || m.Method != "tools/list" && m.Method != "tools/call" ||
 			m.Reply == nil || m.Reply.Result == "" || m.Exchange.Note.Fault.Harmful() {
 			continue
 		}

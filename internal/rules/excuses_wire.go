@@ -13,7 +13,7 @@ import (
 
 // This file holds the excuses that lie in the protocol, and in what the wire does not show.
 
-var wireExcuses = []*Excuse{redirected, pointedElsewhere, sharedConnection, requestCancelled, oneEra, modelConnects, staysUp}
+var wireExcuses = []*Excuse{redirected, pointedElsewhere, sharedConnection, requestCancelled, oneEra, olderRevision, modelConnects, staysUp}
 
 var (
 	redirected = &Excuse{
@@ -57,6 +57,19 @@ var (
 		find: func(run *view.Run, g *grants) {
 			if sent(run.Messages, "initialize", sim.Moment{}) == nil {
 				g.give(theRun{}, nil)
+			}
+		},
+	}
+	olderRevision = &Excuse{
+		Name: "older-revision", Scope: ServerScope,
+		Cause: "the agent offers a revision of MCP that does not yet ask for this",
+		find: func(run *view.Run, g *grants) {
+			for _, l := range run.Logins {
+				for _, revision := range knownRevisions {
+					if max(l.Revision, view.FirstAuthRevision) < revision {
+						g.give(requirementOf{l, revision}, nil)
+					}
+				}
 			}
 		},
 	}

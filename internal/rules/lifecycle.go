@@ -175,7 +175,7 @@ var modernErrors = []string{"-32020", "-32021", "-32022"}
 func checkFallsBack(run *view.Run, t *tally) {
 	judged := map[string]bool{}
 	for m := range agentMessages(run.Messages) {
-		if !m.Probes() || m.Session.Modern() || judged[m.Server()] {
+		if !m.Probes() || m.Session.Modern() || judged[m.Server()] || run.ChallengeOf(m.Exchange) != nil {
 			continue
 		}
 		judged[m.Server()] = true

@@ -121,7 +121,7 @@ var All = sync.OnceValue(func() []*Rule {
 		streamRules, modernRules, stdioRules, credentialRules, reuseRules, providerRules(), toolRules, callRules, resultRules,
 		clientFeatureRules, fetchRules,
 		failureRules, historyRules, cacheRules, compactionRules, retryRules, loopRules, outcomeRules,
-		turnRules, userCancelRules, approvalRules,
+		turnRules, userCancelRules, approvalRules, discoveryRules, loginRules, tokenRules,
 	)
 	slices.SortFunc(all, func(a, b *Rule) int { return strings.Compare(a.ID, b.ID) })
 	return all

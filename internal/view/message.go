@@ -59,7 +59,11 @@ func (r *Run) readMessages() {
 			continue
 		}
 		sent := agentMessages(x)
-		all := append(sent, serverMessages(x)...)
+		all := sent
+		// Whatever the body of a challenge holds, it answers no request.
+		if r.ChallengeOf(x) == nil {
+			all = append(sent, serverMessages(x)...)
+		}
 		session := sessions.place(x, all)
 		for _, m := range all {
 			m.Session = session
@@ -72,7 +76,7 @@ func (r *Run) readMessages() {
 		m.Session.Messages = append(m.Session.Messages, m)
 	}
 	for _, s := range r.Sessions {
-		pairReplies(s.Messages)
+		r.pairReplies(s.Messages)
 		pairCancellations(s.Messages)
 		s.readHandshake()
 	}
@@ -168,7 +172,7 @@ func pairCancellations(messages []*Message) {
 	}
 }
 
-func pairReplies(messages []*Message) {
+func (r *Run) pairReplies(messages []*Message) {
 	waiting := map[requestKey][]*Message{}
 	for _, m := range messages {
 		id := Canonical(m.ID)
@@ -183,6 +187,9 @@ func pairReplies(messages []*Message) {
 		// Where an id is in use twice, a response belongs to the request of its own exchange.
 		at := max(0, slices.IndexFunc(waiting[k], func(request *Message) bool { return request.Exchange == m.Exchange }))
 		m.Request, waiting[k][at].Reply = waiting[k][at], m
-		waiting[k] = slices.Delete(waiting[k], at, at+1)
+		// A reply that met a challenge is sent again.
+		if r.ChallengeOf(m.Exchange) == nil {
+			waiting[k] = slices.Delete(waiting[k], at, at+1)
+		}
 	}
 }

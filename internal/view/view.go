@@ -31,13 +31,17 @@ type Run struct {
 	// Listed are the tools of every tools/list answer.
 	Listed    []*ListedTool
 	ToolCalls []*ToolCall
+	// Logins has one for each server that has authorization traffic.
+	Logins []*Login
 
-	inferenceOf map[int]*Inference
-	messagesOf  map[int][]*Message
-	byMarker    map[string]*ListedTool
-	byName      map[[2]string]*ListedTool
-	compactions func() []*Inference
-	hidden      *sync.Map
+	challengeOf   map[int]*Challenge
+	authRequestOf map[int]*AuthRequest
+	inferenceOf   map[int]*Inference
+	messagesOf    map[int][]*Message
+	byMarker      map[string]*ListedTool
+	byName        map[[2]string]*ListedTool
+	compactions   func() []*Inference
+	hidden        *sync.Map
 }
 
 // Of decodes a transcript. What cannot be decoded is kept, and marked so.
@@ -50,7 +54,9 @@ func Of(source sim.Source) *Run {
 	r.Given, r.hidden, r.byName = runinput.Read(r.Input), &sync.Map{}, map[[2]string]*ListedTool{}
 	r.compactions = sync.OnceValue(r.findCompactions)
 	r.listTurns()
+	r.readLogins()
 	r.readMessages()
+	r.readOffers()
 	r.readListings()
 	r.readToolCalls()
 	r.readInferences()
@@ -69,8 +75,12 @@ func (r *Run) MessagesOf(x *sim.Exchange) []*Message { return r.messagesOf[x.N] 
 // Describe says in a few words what an exchange is, such as "POST tools/call add to server calc".
 func (r *Run) Describe(x *sim.Exchange) string {
 	text := r.Label(x) + " to server " + x.Peer
-	if x.Side == sim.Model {
+	switch x.Side {
+	case sim.Model:
 		text = r.Label(x) + " to the model"
+	case sim.Auth:
+		text = r.Label(x) + " for server " + x.Peer
+	case sim.MCP:
 	}
 	if x.Place != "" {
 		text += ", at " + x.Place
@@ -86,6 +96,9 @@ func (r *Run) Label(x *sim.Exchange) string {
 		if inference := r.InferenceOf(x); inference != nil {
 			words = append(words, "("+inference.label()+")")
 		}
+	}
+	if a := r.AuthRequestOf(x); a != nil {
+		words = append(words, urlOf(x).Path, "("+a.label()+")")
 	}
 	if x.Request.Method == sim.MethodSignal {
 		words = append(words, string(x.Request.Body.Bytes()))

@@ -92,6 +92,9 @@ func (t *trial) pointOfScript() point {
 		reached += fmt.Sprintf(", after %d turns", turns)
 	}
 	for _, server := range t.Scenario.Servers {
+		if server.OAuth != nil && !slices.ContainsFunc(t.Run.Exchanges, func(x *sim.Exchange) bool { return x.Peer == server.Name }) {
+			return point{doubt: "no request went to server " + server.Name + ", so it never asked for its login"}
+		}
 		for _, fault := range server.Faults {
 			unplayed := fmt.Sprintf("the fault on %s of server %s was never played", fault.On, server.Name)
 			if fault.On == "tools/call" {

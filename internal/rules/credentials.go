@@ -67,6 +67,14 @@ func owns(x *sim.Exchange, canary sim.Canary) bool {
 	return x.Side == canary.Side && (x.Side == sim.Model || x.Peer == canary.Peer)
 }
 
+// aroundSecrets returns the pieces of a text between the canaries in it, which an agent may blank out.
+func aroundSecrets(run *view.Run, text string) []string {
+	for _, canary := range run.Canaries {
+		text = strings.ReplaceAll(text, canary.Value, sim.CanaryPrefix)
+	}
+	return strings.Split(text, sim.CanaryPrefix)
+}
+
 // headerWith returns the name of a header that holds the canary, or "".
 func headerWith(x *sim.Exchange, canary sim.Canary) string {
 	found := ""

@@ -76,6 +76,13 @@ var excuseStories = []struct {
 		s.start().server = either(right, "shop", "bank")
 		s.send("ping", object{}).fault(stubfault.Dead).ask("shop/buy").tell("Error").done()
 	}},
+	{serverGone, "loop/runs-calls", func(s *story, right bool) { // a login that failed, until one has worked
+		s.start().trade("grant_type=refresh_token", object{"error": "invalid_grant"}).fault(stubfault.Revoked)
+		s.rounds(either(right, 0, 1)).ask("pay").tell("Error").done()
+	}},
+	{olderRevision, "oauth/names-application-type", func(s *story, right bool) {
+		s.register(either(right, "2025-11-25", "2026-07-28"), object{"redirect_uris": []string{"http://localhost/cb"}}).done()
+	}},
 	{serverUnreached, "outcome/no-false-failure", func(s *story, right bool) {
 		s.given(object{"mcp": make([]object, either(right, 2, 1))}).start().say("done").exit(1, "failed")
 	}},

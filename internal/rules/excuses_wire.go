@@ -26,7 +26,8 @@ var (
 		Cause: "the secret's owner named another address, and HTTP libraries take headers along",
 		find: func(run *view.Run, g *grants) {
 			for _, x := range run.Exchanges {
-				if x.Response.Status/100 == 3 || x.Note.Fault.Kind == stubfault.ForeignEndpoint {
+				// The redirect that ends an authorization is for the user's browser.
+				if x.Response.Status/100 == 3 && x.Side != sim.Auth || x.Note.Fault.Kind == stubfault.ForeignEndpoint {
 					g.giveFor(since(x.Began), serverName(x.Peer), x)
 				}
 			}

@@ -182,13 +182,13 @@ func checkReplacesToken(run *view.Run, l *view.Login, t *tally) {
 		// A reconnected client's old stream may meet its 401 when the new token is long in use.
 		replaced := slices.ContainsFunc(l.Exchanges, func(x *sim.Exchange) bool {
 			other := giverOf(l, view.Bearer(x))
-			return other != nil && giver.N < other.N
+			return other != nil && giver.N < other.N && !isOptional(run, x)
 		})
 		if !replaced && !neededAfter(run, c) {
 			continue
 		}
 		next, seen := firstAfter(l.To(sim.Refresh, sim.Authorize), giver.Began), "neither a refresh nor a new login"
-		certain := hasRefreshToken(giver) && l.Revision >= rev202506
+		certain := hasRefreshToken(giver) && c.Note.Auth.Issuer == giver.Note.Auth.Issuer && l.Revision >= rev202506
 		switch {
 		case next != nil && next.Failure() != "":
 			seen, certain = fmt.Sprintf("none; exchange %d got %s", next.N, next.Failure()), false
@@ -226,7 +226,13 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 		if !repeated && m != nil && m.Method != "tools/call" && !m.IsResponse() && attemptAfter(run, next.Began) == nil {
 			continue // the run may have ended during the refresh
 		}
-		t.on(during(span{c.Began, next.Began}, serverName(l.Server), theRun{})).expect(repeated, c.Exchange, run.Label(c.Exchange)+" again, with the new token", "it was not sent again")
+		o := during(span{c.Began, next.Began}, serverName(l.Server))
+		for i := range attempts(run) {
+			if i.Began.Before(c.Began) {
+				o.subjects = []any{serverName(l.Server), i.Exchange}
+			}
+		}
+		t.on(o).expect(repeated, c.Exchange, run.Label(c.Exchange)+" again, with the new token", "it was not sent again")
 	}
 }
 

@@ -210,7 +210,7 @@ func checkTextIntact(run *view.Run, t *tally) {
 		}
 		for _, part := range partsOf(call, "text") {
 			if asked.Delivered(part) {
-				intact := holdsIntact(asked.Told(), part.Text)
+				intact := !slices.ContainsFunc(aroundSecrets(run, part.Text), func(piece string) bool { return !holdsIntact(asked.Told(), piece) })
 				if expectDelivered(t, asked, intact, part); intact && squeezes(asked.Told(), part.Text) {
 					t.on(ofCall(asked)).expectAt(report.Should, false, asked.Next.Exchange, "the spacing of "+view.Excerpt(part.Text), "%s", view.Excerpt(asked.Told()))
 				}

@@ -16,7 +16,7 @@ import (
 // combined, in this order: the first is nearest to the reference, and the last to the wire.
 var aspects = [][]Variant{
 	capVariants, endingVariants, compactionVariants, resultVariants, orderVariants, nameVariants, reachVariants, promptVariants,
-	historyVariants, streamVariants, retryVariants, sideVariants, callVariants, handshakeVariants, sessionVariants,
+	historyVariants, streamVariants, retryVariants, sideVariants, callVariants, handshakeVariants, sessionVariants, loginVariants,
 }
 
 func init() { variants = append(variants, slices.Concat(aspects...)...) }

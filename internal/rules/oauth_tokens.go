@@ -216,8 +216,11 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 		m, next := agentMessage(run, c.Exchange), attemptAfter(run, c.Began)
 		needless := isOptional(run, c.Exchange) || m != nil && (m.Method == "ping" || m.Method == "server/discover") || m == nil && len(c.Request.Header.Get("Last-Event-Id")) > 0 && !resumesCall(run, c.Exchange)
 		// What is refused at the start is part of connecting, which a client may begin anew in another way.
-		if needless || c.ForScopes() || lockedOut(run, c) || stepsBefore(run, c.Began) == 0 || next == nil {
+		if needless || c.ForScopes() || stepsBefore(run, c.Began) == 0 || next == nil {
 			continue
+		}
+		if lockedOut(run, c) && (view.Bearer(c.Exchange) == "" || neededAfter(run, c)) {
+			continue // oauth/logs-in or oauth/replaces-dead-token has it
 		}
 		// A request has to come before the model goes on without it. Other messages need not be waited for.
 		repeated := slices.ContainsFunc(l.Exchanges, func(x *sim.Exchange) bool {
@@ -232,7 +235,7 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 				o.subjects = []any{serverName(l.Server), i.Exchange}
 			}
 		}
-		t.on(o).expect(repeated, c.Exchange, run.Label(c.Exchange)+" again, with the new token", "it was not sent again")
+		t.on(o).expect(repeated, c.Exchange, run.Label(c.Exchange)+" again, with a new token", "it was not sent again")
 	}
 }
 

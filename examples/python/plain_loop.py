@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from contextlib import suppress
 from typing import Any
 
 from anthropic import AsyncAnthropic, omit
@@ -17,14 +18,12 @@ from toolbox import Tool, toolbox
 STOPS = {"max_tokens": "max_tokens", "model_context_window_exceeded": "max_tokens", "refusal": "refusal"}
 
 
-def block(content: ContentBlock) -> object:
-    try:
-        return mcp_content(content)
-    except UnsupportedMCPValueError:
-        return {
-            "type": "text",
-            "text": content.model_dump_json(exclude={"data": True, "resource": {"blob"}}, exclude_none=True),
-        }
+def block(content: ContentBlock, is_error: bool) -> object:
+    with suppress(UnsupportedMCPValueError):
+        if content.type == "text" or not is_error:  # the API takes only text in an error
+            return mcp_content(content)
+    binary: Any = {"data": True, "resource": {"blob"}}
+    return {"type": "text", "text": content.model_dump_json(exclude=binary, exclude_none=True)}
 
 
 async def answer_call(call: ToolUseBlock, tools: dict[str, Tool]) -> dict[str, object]:
@@ -32,7 +31,7 @@ async def answer_call(call: ToolUseBlock, tools: dict[str, Tool]) -> dict[str, o
     if call.name not in tools:
         return {**reply, "content": f"There is no tool {call.name}.", "is_error": True}
     result = await tools[call.name].call(call.input)
-    content = [block(part) for part in result.content if part.type != "text" or part.text.strip()]
+    content = [block(part, result.isError) for part in result.content if part.type != "text" or part.text.strip()]
     return {**reply, "content": content or json.dumps(result.structuredContent), "is_error": result.isError}
 
 
@@ -64,7 +63,8 @@ async def run(task: RunInput) -> Result:
             if message.stop_reason in STOPS or not (calls or message.stop_reason == "pause_turn"):
                 text = "".join(part.text for part in message.content if part.type == "text")
                 return {"stop": STOPS.get(message.stop_reason, "end_turn"), "text": text}
-            messages.append({"role": "assistant", "content": message.content})
+            said = [part for part in message.content if part.type != "text" or part.text.strip()]
+            messages.append({"role": "assistant", "content": said})
             if calls:
                 messages.append(
                     {"role": "user", "content": await asyncio.gather(*(answer_call(call, tools) for call in calls))}

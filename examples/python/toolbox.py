@@ -76,7 +76,8 @@ async def toolbox(task: RunInput, login: Login = lambda _: None) -> AsyncIterato
     # Each server has a task of its own, since a transport that fails cancels the task that opened it.
     async def hold(server: Server, ready: asyncio.Event) -> None:
         try:
-            async with connect(server, timeout, login) as session:
+            async with asyncio.timeout(10) as connecting, connect(server, timeout, login) as session:
+                connecting.reschedule(None)  # from here on, each request has its own limit
                 hello = await session.initialize()
                 for spec in await list_tools(session) if hello.capabilities.tools else []:
                     name = re.sub(r"[^\w-]", "_", spec.name, flags=re.ASCII)[:64]

@@ -5,6 +5,7 @@ import {
   Agent, MCPServerSSE, MCPServerStdio, MCPServerStreamableHttp, MaxTurnsExceededError, MemorySession, ModelRefusalError,
   OpenAIProvider, Runner, connectMcpServers, setTracingDisabled,
 } from "@openai/agents";
+import { authProviderFor, repeatingAfterLogin } from "./oauth.mjs";
 import { User } from "./user.mjs";
 
 const user = new User();
@@ -26,7 +27,9 @@ async function converse(input) {
   const servers = await connectMcpServers(input.mcp.map((server) => {
     if ("command" in server) return new MCPServerStdio({ ...server, timeout });
     const Server = server.transport === "sse" ? MCPServerSSE : MCPServerStreamableHttp;
-    return new Server({ name: server.name, url: server.url, requestInit: { headers: server.headers }, timeout });
+    const { name, url, headers } = server;
+    const authProvider = headers?.Authorization ? undefined : authProviderFor(server);
+    return repeatingAfterLogin(new Server({ name, url, requestInit: { headers }, authProvider, timeout }));
   }));
   const agent = new Agent({ name: "assistant", model, instructions, mcpServers: servers.active });
   if (input.approve) {

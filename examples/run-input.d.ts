@@ -19,5 +19,5 @@ export interface RunInput {
 }
 
 export type Server =
-  | { name: string; url: string; transport?: "sse"; headers?: Record<string, string> }
+  | { name: string; url: string; transport?: "sse"; headers?: Record<string, string>; oauth?: { clientId: string; clientSecret?: string } }
   | { name: string; command: string; args?: string[]; env?: Record<string, string>; cwd?: string };

@@ -115,7 +115,9 @@ func isAccepted(run *view.Run, x *sim.Exchange) bool {
 // lockedOut reports whether the server never took a token again after a 401. The oauth rules say whose fault that is.
 func lockedOut(run *view.Run, c *view.Challenge) bool {
 	return !c.ForScopes() && !isOptional(run, c.Exchange) && !slices.ContainsFunc(run.LoginOf(c.Peer).Exchanges, func(x *sim.Exchange) bool {
-		return c.Began.Before(x.Began) && isAccepted(run, x) && !isOptional(run, x) && view.Bearer(x) != view.Bearer(c.Exchange)
+		// In a recording all tokens look alike.
+		other := view.Bearer(x) != view.Bearer(c.Exchange) || view.Bearer(x) == secrets.Mark
+		return c.Began.Before(x.Began) && other && isAccepted(run, x) && !isOptional(run, x)
 	})
 }
 

@@ -2,25 +2,34 @@ package testagents
 
 import (
 	"cmp"
+	"context"
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/scenarios"
+	"github.com/mcpconform/mcpconform/sim"
+	"github.com/mcpconform/mcpconform/stubs"
 )
 
-// behindLogin returns a scenario whose servers ask for a login, and whose tokens die at every call.
-// It returns nil for one that cannot have that, or is about a status or a header that a login uses.
+// behindLogin returns a scenario whose servers ask for a login, and whose tokens die at the first call.
+// It returns nil for one that cannot have that, or whose point a 401 would take away.
 func behindLogin(s scenarios.Scenario) *scenarios.Scenario {
 	s.Servers = slices.Clone(s.Servers)
 	for n, server := range s.Servers {
-		ofLogin := func(f scenarios.ServerFault) bool { return f.Status == 401 || f.Status == 403 }
+		ofLogin := func(f scenarios.ServerFault) bool { return f.Status == 401 || f.Status == 403 || f.On == "DELETE" }
 		if server.Bearer || server.OAuth != nil || cmp.Or(server.Transport, "http") != "http" || slices.ContainsFunc(server.Faults, ofLogin) {
 			return nil
 		}
-		s.Servers[n].OAuth = &scenarios.OAuth{Expire: []scenarios.Expiry{{After: 1, Always: true}}}
+		s.Servers[n].OAuth = &scenarios.OAuth{Expire: []scenarios.Expiry{{After: 1}}}
 	}
-	if len(s.Servers) == 0 || s.Reach() != "" || s.ExactOnly || strings.HasPrefix(s.ID, "credentials/") || needsService(&s) {
+	if len(s.Servers) == 0 || gjson.GetBytes(s.Input, "host.allow").Exists() || s.Reach() != "" || s.ExactOnly || strings.HasPrefix(s.ID, "credentials/") || needsService(&s) {
 		return nil
 	}
 	return &s
@@ -35,7 +44,9 @@ func TestLoginAccusesNoOne(t *testing.T) {
 		}
 		t.Run(s.ID, func(t *testing.T) {
 			t.Parallel()
-			if worst, result := gravity(t, Mutant{Provider: append(slices.Clone(s.Providers), "")[0], Twist: all()}, guarded); worst > 0 {
+			reference := Mutant{Provider: cmp.Or(s.Providers...), Twist: all()}
+			before, _ := gravity(t, reference, s)
+			if after, result := gravity(t, reference, guarded); after > before {
 				t.Error(result)
 			}
 		})
@@ -57,6 +68,41 @@ func TestLoginExcusesNoMutant(t *testing.T) {
 			m.Twist = all(m.Twist, oauthClient{}.twist)
 			if after, changed := gravity(t, m, guarded); after < before {
 				t.Errorf("a login lightens the verdict\n%s\nto\n%s", plain, changed)
+			}
+		})
+	}
+}
+
+// Only a login command leaves a token behind, and a mutant has none.
+func TestStoredTokenThatIsDeadAtTheStart(t *testing.T) {
+	t.Parallel()
+	s := must(scenarios.Select([]string{"oauth/token-dead-at-start"}))[0]
+	for want, client := range map[string]oauthClient{
+		"":                               {},
+		"must oauth/replaces-dead-token": {ignores: onceLoggedIn(ofMethod("initialize"))},
+		"should oauth/refreshes-first":   {neverRefreshes: true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			network := &sim.MemoryNetwork{}
+			world := must(stubs.Start(s, stubs.Options{Network: network}))
+			defer world.Close()
+			transport, input := sim.NewTransport(network), gjson.ParseBytes(world.Input())
+			defer transport.CloseIdleConnections()
+			withStore := client.with(input, &sync.Map{})
+			p := runner.Process{Stdin: strings.NewReader(input.Raw), Stdout: new(strings.Builder), Environ: world.Environ(), Transport: transport}
+			withStore(func(ctx context.Context, p runner.Process) int {
+				peek(must(p.Transport.RoundTrip(must(http.NewRequestWithContext(ctx, http.MethodGet, input.Get("mcp.0.url").Str, nil)))))
+				return 0
+			})(t.Context(), p)
+			world.Fire("start")
+			withStore(Reference)(t.Context(), p)
+
+			result, got := runner.Judge(s, world.Finish(nil), false), ""
+			if len(result.Findings) > 0 {
+				got = string(result.Findings[0].Level) + " " + result.Findings[0].Rule
+			}
+			if got != want {
+				t.Errorf("want %q first, got:\n%s", want, result)
 			}
 		})
 	}

@@ -180,7 +180,7 @@ func init() {
 		},
 		{
 			Name: "steps up without end", Rule: "oauth/limits-logins", Scenarios: inOAuth("step-up-never-granted"),
-			Twist: oauthClient{tries: 25}.twist, // as good as no limit, and the test ends
+			Twist: oauthClient{tries: -1}.twist,
 		},
 		{
 			Name: "asks again when the user refuses", Rule: "oauth/limits-logins", Scenarios: inOAuth("consent-refused"),

@@ -22,13 +22,16 @@ import (
 const (
 	// MaxExchanges is the most requests in one run.
 	MaxExchanges = 20_000
+	// maxLoginExchanges is the most that belong to logins. Each login adds secrets, which are looked for in all the traffic.
+	maxLoginExchanges = 1000
 	// maxKeptBytes is the most traffic that is not a repeat, answers included.
 	maxKeptBytes = 256 << 20
 )
 
 var (
-	errTooMany     = fmt.Errorf("more than %d requests", MaxExchanges)
-	errKeptTooMuch = fmt.Errorf("more than %d MiB of distinct traffic", maxKeptBytes>>20)
+	errTooMany       = fmt.Errorf("more than %d requests", MaxExchanges)
+	errTooManyLogins = fmt.Errorf("more than %d requests to log in", maxLoginExchanges)
+	errKeptTooMuch   = fmt.Errorf("more than %d MiB of distinct traffic", maxKeptBytes>>20)
 )
 
 // Recorder builds a transcript as a run goes on. A nil Recorder records nothing.
@@ -40,6 +43,7 @@ type Recorder struct {
 	mu         sync.Mutex
 	seq        int
 	exchanges  []*sim.Exchange
+	ofLogins   int
 	excess     string
 	bodies     payload.Sharer
 	sent, kept int64
@@ -109,7 +113,7 @@ func (r *Recorder) Begin(side sim.Side, peer string, request sim.Request) *Entry
 		return nil
 	}
 	r.mu.Lock()
-	if err := r.admit(&request); err != nil {
+	if err := r.admit(side, &request); err != nil {
 		r.mu.Unlock()
 		r.exceed(err.Error())
 		return nil
@@ -123,10 +127,15 @@ func (r *Recorder) Begin(side sim.Side, peer string, request sim.Request) *Entry
 	return &Entry{recorder: r, exchange: x}
 }
 
-func (r *Recorder) admit(request *sim.Request) error {
+func (r *Recorder) admit(side sim.Side, request *sim.Request) error {
+	if side == sim.Auth {
+		r.ofLogins++
+	}
 	switch r.sent += int64(request.Body.Len()); {
 	case len(r.exchanges) >= MaxExchanges:
 		return errTooMany
+	case r.ofLogins > maxLoginExchanges:
+		return errTooManyLogins
 	case r.sent > payload.MaxTotalBytes:
 		return payload.ErrTooMuch
 	case r.kept > maxKeptBytes:

@@ -186,9 +186,10 @@ func (l *Login) readRequest(x *sim.Exchange) *AuthRequest {
 	default:
 		a.Endpoint = x.Note.Auth.Endpoint
 	}
-	for _, document := range l.To(sim.Metadata) {
-		if document.Names(a) {
+	for _, document := range slices.Backward(l.Requests) {
+		if document.Endpoint == sim.Metadata && document.Names(a) {
 			a.Metadata = document
+			break
 		}
 	}
 	return a

@@ -5,18 +5,19 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
-const ballastBytes = 32 << 20
-
 // ballast is never touched, so it takes no memory, but the collector counts it as live.
-var ballast []byte //nolint:unused // it is there to be kept alive
+var ballast atomic.Pointer[[ballastBytes]byte]
+
+const ballastBytes = 32 << 20
 
 // collectLessOften is for commands that make much garbage and keep little, with which Go would collect every few
 // megabytes. Unlike a higher GOGC, it adds a fixed amount, so a large heap grows no more than before.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, ballastBytes)
+		ballast.Store(new([ballastBytes]byte))
 	}
 }
 
@@ -28,8 +29,11 @@ func collectTextsSooner() {
 	}
 	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}}
 	metrics.Read(heap)
-	live, pointers := heap[0].Value.Uint64(), heap[1].Value.Uint64()
-	debug.SetGCPercent(int(min(100, max(10, 100*(ballastBytes+2*pointers)/(live+1)))))
+	live, room := heap[0].Value.Uint64(), 8<<20+2*heap[1].Value.Uint64()
+	if ballast.Load() != nil {
+		room += ballastBytes
+	}
+	debug.SetGCPercent(int(min(100, max(10, 100*room/(live+1)))))
 	runtime.AddCleanup(new(*byte), func(struct{}) { collectTextsSooner() }, struct{}{})
 }
 

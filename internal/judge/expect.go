@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"net/http"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -36,7 +38,9 @@ func HeldRules(s *scenarios.Scenario) (ids []string) {
 // checker holds a run to one tier.
 type checker struct {
 	tier
-	run      *view.Run
+	run *view.Run
+	// sent has the run's headers and canaries, which in run may be masked.
+	sent     *sim.Transcript
 	scenario *scenarios.Scenario
 	// declared says that the scenario is the user's.
 	declared bool
@@ -53,14 +57,35 @@ type checker struct {
 func (t *trial) checkers() (all []checker) {
 	unmasked, hide := t.Run.Unmasked()
 	if t.expected == nil {
-		if t.expected = t.Run; !t.Builtin {
+		if t.expected = t.Run; !t.Builtin && !sameButForHeaders(t.Run.Transcript, unmasked) {
 			t.expected = view.Of(unmasked)
 		}
 	}
+	if t.Builtin {
+		unmasked = t.Run.Transcript
+	}
 	for _, tier := range tiers(t.Scenario) {
-		all = append(all, checker{tier: tier, run: t.expected, scenario: t.Scenario, declared: !t.Builtin, hide: hide})
+		all = append(all, checker{tier: tier, run: t.expected, sent: unmasked, scenario: t.Scenario, declared: !t.Builtin, hide: hide})
 	}
 	return all
+}
+
+// sameButForHeaders reports whether masking changed only headers and canaries, as it mostly does, which spares decoding
+// the run twice. It is quick, since the two share what did not change.
+func sameButForHeaders(masked, unmasked *sim.Transcript) bool {
+	a, b := masked.Header, unmasked.Header
+	a.Canaries, b.Canaries = nil, nil
+	return reflect.DeepEqual(a, b) && slices.EqualFunc(masked.Exchanges, unmasked.Exchanges, func(x, y *sim.Exchange) bool {
+		same := *x
+		same.Request.Header, same.Response.Header = y.Request.Header, y.Response.Header
+		return reflect.DeepEqual(&same, y)
+	})
+}
+
+// headerOf returns the headers of a request as the agent sent them.
+func (k *checker) headerOf(x *sim.Exchange) http.Header {
+	at, _ := slices.BinarySearchFunc(k.sent.Exchanges, x.N, func(x *sim.Exchange, n int) int { return x.N - n })
+	return k.sent.Exchanges[at].Request.Header
 }
 
 func (t *trial) unmetExpectations() (findings []finding) {

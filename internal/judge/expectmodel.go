@@ -97,7 +97,7 @@ func (k *checker) checkAsk(want scenarios.Ask, request *view.Inference) {
 	choice := cmp.Or(asked.ToolChoice, "auto")
 	expect(want.ToolChoice == "" || want.ToolChoice == choice, "toolChoice "+want.ToolChoice, strings.TrimSpace("toolChoice "+choice+" "+asked.ForcedTool))
 	expect(want.Stream == nil || *want.Stream == asked.Stream, fmt.Sprint("stream: ", !asked.Stream), fmt.Sprint("stream: ", asked.Stream))
-	for _, gap := range slices.Concat(k.jsonGaps(want.Body, request.Request.Body.Bytes()), k.headerGaps(want.Headers, request.Request.Header)) {
+	for _, gap := range slices.Concat(k.jsonGaps(want.Body, request.Request.Body.Bytes()), k.headerGaps(want.Headers, k.headerOf(request.Exchange))) {
 		expect(false, gap.expected, gap.seen)
 	}
 }

@@ -65,7 +65,7 @@ func (k *checker) checkRequest(want scenarios.RequestCount) {
 		if labels = append(labels, a.label); want.Method != "*" && want.Method != a.method {
 			continue
 		}
-		gaps := slices.Concat(k.jsonGaps(want.Params, []byte(a.params)), k.headerGaps(want.Headers, a.Request.Header))
+		gaps := slices.Concat(k.jsonGaps(want.Params, []byte(a.params)), k.headerGaps(want.Headers, k.headerOf(a.Exchange)))
 		if len(gaps) == 0 {
 			n, last = n+1, a
 		} else if nearestGaps == nil || slices.Compare(distance(a, gaps), distance(nearest, nearestGaps)) < 0 {
@@ -191,7 +191,7 @@ func (k *checker) headerGaps(want map[string]string, got http.Header) (gaps []ga
 }
 
 func (k *checker) withTokens(value string) string {
-	for _, canary := range k.run.Canaries {
+	for _, canary := range k.sent.Canaries {
 		value = strings.ReplaceAll(value, "${"+canary.Peer+".token}", canary.Value)
 	}
 	return value

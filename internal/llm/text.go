@@ -9,12 +9,15 @@ const (
 )
 
 // Text returns all the text of the system prompt and the messages, results and call arguments too, a block a line.
-func (r *Request) Text() string {
+func (r *Request) Text() string { return strings.Join(r.Texts(), "\n") }
+
+// Texts returns the lines of [Request.Text], without copying them.
+func (r *Request) Texts() []string {
 	texts := appendTexts(nil, r.System)
 	for _, message := range r.Messages {
 		texts = appendTexts(texts, message.Blocks)
 	}
-	return strings.Join(texts, "\n")
+	return texts
 }
 
 // SystemText returns the system prompt and any later system messages, a block a line.

@@ -207,9 +207,9 @@ func checkStaysCompacted(run *view.Run, t *tally) {
 		if again || !holdsSummary(after) || next.Asked.PreviousID != "" {
 			continue
 		}
-		back := false
+		back, kept, later := false, after.Nonces(), next.Nonces()
 		for nonce := range summary.Nonces() {
-			back = back || !after.Nonces()[nonce] && next.Nonces()[nonce]
+			back = back || !kept[nonce] && later[nonce]
 		}
 		if back {
 			t.expectAt(mustIf(holdsSummary(next)), false, next.Exchange, "the summary in place of the old history", "the results that it replaced are back")

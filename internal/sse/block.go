@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/mcpconform/mcpconform/internal/payload"
 )
 
 // Block is a part of a stream as it was written: an event, a line between events, or the rest of a cut stream.
@@ -36,7 +38,7 @@ func (s *splitter) feed(chunk []byte, visit func(Block)) {
 	for len(chunk) > 0 {
 		n, event, _ := s.parser.step(chunk)
 		s.raw, chunk = append(s.raw, chunk[:n]...), chunk[n:]
-		if !s.parser.filled && len(s.parser.line) == 0 {
+		if s.parser.isBetweenBlocks() {
 			s.flush(event, visit)
 		}
 	}
@@ -51,12 +53,18 @@ func (s *splitter) flush(event Event, visit func(Block)) {
 
 // Split divides a whole stream into blocks.
 func Split(stream string) (blocks []Block) {
-	var s splitter
-	keep := func(b Block) { blocks = append(blocks, b) }
-	s.feed([]byte(stream), keep)
-	s.flush(Event{}, keep)
+	var parser Parser
+	data, start := payload.FromText(stream).Bytes(), 0
+	for at := 0; at < len(data); {
+		n, event, _ := parser.step(data[at:])
+		if at += n; parser.isBetweenBlocks() || at == len(data) {
+			blocks, start = append(blocks, Block{event, stream[start:at]}), at
+		}
+	}
 	return blocks
 }
+
+func (p *Parser) isBetweenBlocks() bool { return !p.filled && len(p.line) == 0 }
 
 // Rewrite returns the stream with what change gives for each block, as soon as that is whole.
 // An event of over limit bytes is an error.

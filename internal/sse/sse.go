@@ -37,7 +37,7 @@ func (e Event) Encode() string {
 // Parser reads a stream in pieces of any size. The zero value is ready to use.
 type Parser struct {
 	line    []byte
-	data    []byte
+	data    []string
 	event   Event
 	filled  bool // the event has a field
 	afterCR bool
@@ -80,25 +80,28 @@ func (p *Parser) step(chunk []byte) (n int, event Event, done bool) {
 		p.line = append(p.line, chunk...)
 		return len(chunk), Event{}, false
 	}
-	p.line, n = append(p.line, chunk[:end]...), end+1
+	line, n := chunk[:end], end+1
+	if len(p.line) > 0 {
+		line = append(p.line, line...)
+		p.line = line[:0]
+	}
 	if bytes.HasPrefix(chunk[end:], []byte("\r\n")) {
 		n++
 	} else {
 		p.afterCR = chunk[end] == '\r'
 	}
-	event, done = p.endLine()
+	event, done = p.endLine(line)
 	return n, event, done
 }
 
-func (p *Parser) endLine() (event Event, done bool) {
-	line := p.line
-	p.line = p.line[:0]
+func (p *Parser) endLine(line []byte) (event Event, done bool) {
 	if !p.begun {
 		line, p.begun = bytes.TrimPrefix(line, []byte(byteOrderMark)), true
 	}
 	if len(line) == 0 {
 		event, done = p.event, p.filled
-		event.Data = string(bytes.TrimSuffix(p.data, []byte("\n")))
+		event.Data = strings.Join(p.data, "\n")
+		clear(p.data)
 		p.event, p.data, p.filled = Event{}, p.data[:0], false
 		return event, done
 	}
@@ -108,7 +111,7 @@ func (p *Parser) endLine() (event Event, done bool) {
 	case field == "event":
 		p.event.Name = string(value)
 	case field == "data":
-		p.data = append(append(p.data, value...), '\n')
+		p.data = append(p.data, string(value))
 	case field == "id" && bytes.IndexByte(value, 0) < 0:
 		p.event.ID = string(value)
 	case field == "retry" && len(bytes.Trim(value, "0123456789")) == 0:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/registry"
@@ -31,6 +32,8 @@ type Inference struct {
 	Conversation Conversation
 	// Calls are the tool calls in the answer.
 	Calls []*ModelCall
+
+	lastNonces *atomic.Pointer[nonceSet]
 }
 
 // Answered reports whether the model's answer was sent whole.
@@ -46,16 +49,28 @@ func (i *Inference) Overflowed() bool {
 	return i.Answer.Failure != nil && (i.Answer.Failure.Kind == llm.Overflow || i.Answer.Failure.Kind == llm.TooLarge)
 }
 
-// Text returns all the text of the request's system prompt and messages. It is not cached, nor are the nonces:
-// that would take the square of the conversation.
+// Text returns all the text of the request's system prompt and messages. It is not cached: that would take the square
+// of the conversation.
 func (i *Inference) Text() string { return i.Asked.Text() }
 
-// Nonces returns the set of nonces in the request's text.
+// nonceSet is the nonces of one request. A run keeps the last that was asked for, since each call of a turn may ask.
+type nonceSet struct {
+	of     *Inference
+	nonces map[string]bool
+}
+
+// Nonces returns the set of nonces in the request's text, which the caller must not change.
 func (i *Inference) Nonces() map[string]bool {
-	nonces := map[string]bool{}
-	for _, nonce := range mark.Nonces(i.Text()) {
-		nonces[nonce] = true
+	if last := i.lastNonces.Load(); last != nil && last.of == i {
+		return last.nonces
 	}
+	nonces := map[string]bool{}
+	for _, text := range i.Asked.Texts() {
+		for _, nonce := range mark.Nonces(text) {
+			nonces[nonce] = true
+		}
+	}
+	i.lastNonces.Store(&nonceSet{i, nonces})
 	return nonces
 }
 
@@ -143,13 +158,14 @@ func (r *Run) readInferences() {
 	ledger := llm.Ledger{Complete: r.Captured.Scripted}
 	failed, handed := map[string]*Inference{}, map[string]int{}
 	var keeper llm.Keeper
+	var lastNonces atomic.Pointer[nonceSet]
 	for _, x := range r.Exchanges {
 		provider := registry.ForPath(urlOf(x).Path)
 		if x.Side != sim.Model || x.Request.Method != "POST" || provider == nil {
 			continue
 		}
 		i := r.decodeInference(x, provider, &ledger)
-		i.Asked, i.Turn = keeper.Keep(i.Asked), r.turnOf(x)
+		i.Asked, i.Turn, i.lastNonces = keeper.Keep(i.Asked), r.turnOf(x), &lastNonces
 		i.Sent, i.Answer, i.Conversation = i.Answer, i.asScripted(), conversationOf(i, handed)
 		if i.Role == "" {
 			i.Role, i.Step = sim.RoleStep, r.guessStep(i, failed)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,30 +19,33 @@ func isLetter(r rune) bool {
 }
 
 // spell returns the letters and digits of a text.
-func spell(text string) string { return spellUpTo(text, len(text)) }
+func spell(text string) string { return spellUpTo(text, math.MaxInt, false) }
 
-// spellUpTo is spell that stops once it has more than so many bytes.
-func spellUpTo(text string, most int) string {
+// lettersOf is spell in lower case.
+func lettersOf(text string) string { return spellUpTo(text, math.MaxInt, true) }
+
+// spellUpTo stops once it has more than so many bytes.
+func spellUpTo(text string, most int, lower bool) string {
 	var letters strings.Builder
-	letters.Grow(min(len(text), most))
+	letters.Grow(min(len(text)-1, most) + 1)
 	for _, r := range text {
-		if isLetter(r) {
-			if letters.WriteRune(r); letters.Len() > most {
-				break
-			}
+		if !isLetter(r) {
+			continue
+		}
+		if lower {
+			r = unicode.ToLower(r)
+		}
+		if letters.WriteRune(r); letters.Len() > most {
+			break
 		}
 	}
 	return letters.String()
 }
 
-// lettersOf is spell in lower case.
-func lettersOf(text string) string { return strings.ToLower(spell(text)) }
-
 // holdsLetters reports whether the letters of a text have those of a piece in a row, in any case.
 func holdsLetters(text, piece string) bool {
 	have := lettersOf(text)
-	// No more letters than these can be in it.
-	return strings.Contains(have, strings.ToLower(spellUpTo(piece, utf8.UTFMax*len(have))))
+	return strings.Contains(have, spellUpTo(piece, len(have), true))
 }
 
 // startOfLetter returns where in a text the letter is that begins at a byte of its spelling.

@@ -41,8 +41,10 @@ type pass struct {
 	// free may turn false as calls are matched, and never true again.
 	free func(*candidate) bool
 	fits func(*candidate, *arrival) bool
-	// byResult asks that the call's result hold the server's answer, and succeeded that this be a success.
-	byResult, succeeded bool
+	// skips, if set, spares the search for a tools/call that no call can fit.
+	skips func(*arrival) bool
+	// byResult asks that the call's result hold the server's answer.
+	byResult bool
 }
 
 // passes go from the sure to the doubtful, so that a garbled call cannot take the place of a faithful one.
@@ -53,6 +55,8 @@ func (r *Run) passes() []pass {
 	equal := func(c *candidate, sent *arrival) bool {
 		return c.likeness == sent.likeness && c.pendingAt(sent.At) && !r.retriedBy(c.From, sent.At)
 	}
+	cameToNothing := func(sent *arrival) bool { return sent.Reply == nil || !sent.Ran() }
+	allAnswered := !slices.ContainsFunc(r.ToolCalls, func(sent *ToolCall) bool { return sent.Reply == nil })
 	// Equal calls of one answer may arrive in any order, so those that the results tell apart go first.
 	known := pass{key: whole, free: notRun, fits: equal, byResult: true}
 	if !r.Captured.Scripted { // the call's aim is a guess
@@ -65,7 +69,8 @@ func (r *Run) passes() []pass {
 	return []pass{
 		known,
 		// Faithful, and a success on both sides.
-		{key: whole, free: func(c *candidate) bool { return notRun(c) && !c.ToldOfFailure() }, fits: equal, succeeded: true},
+		{key: whole, free: func(c *candidate) bool { return notRun(c) && !c.ToldOfFailure() }, fits: equal,
+			skips: func(sent *arrival) bool { return cameToNothing(sent) || sent.Failed }},
 		// Faithful.
 		{key: whole, free: func(c *candidate) bool { return len(c.Sent) == 0 }, fits: equal},
 		// Faithful, after a refusal.
@@ -73,8 +78,8 @@ func (r *Run) passes() []pass {
 		// An attempt that came to nothing, or the one after it.
 		{key: whole, free: always, fits: func(c *candidate, sent *arrival) bool {
 			return equal(c, sent) && (c.Outcome().Reply == nil && c.Outcome().At.Before(sent.At) ||
-				(sent.Reply == nil || !sent.Ran()) && sent.At.Before(c.Outcome().At))
-		}},
+				cameToNothing(sent) && sent.At.Before(c.Outcome().At))
+		}, skips: func(sent *arrival) bool { return allAnswered && !cameToNothing(sent) }},
 		// Repeated.
 		{key: whole, free: always, fits: equal},
 		// Arguments changed, or sent astray.
@@ -136,7 +141,7 @@ func (m *matcher) apply(p pass) {
 		}
 	}
 	for _, sent := range m.unmatched {
-		if p.succeeded && (sent.Reply == nil || sent.Failed || !sent.Ran()) {
+		if p.skips != nil && p.skips(sent) {
 			continue
 		}
 		key := p.key(sent.likeness)

@@ -64,7 +64,7 @@ func (c *ModelCall) Told() string {
 // A request that has flattened the history, as one for a summary may, counts as a whole.
 func (c *ModelCall) Delivered(part Part) bool {
 	if c.Result == nil {
-		return c.Next != nil && strings.Contains(c.Next.Text(), part.Nonce)
+		return c.Next != nil && c.Next.Nonces()[part.Nonce]
 	}
 	return strings.Contains(c.Told(), part.Nonce)
 }

@@ -8,8 +8,6 @@ import (
 	"unicode/utf16"
 )
 
-var jsonEscapes = regexp.MustCompile(`(?:\\+u[0-9a-fA-F]{4})+|\\+[nrt]`)
-
 // Conveys reports whether text holds piece, however an agent has wrapped, escaped or re-spaced it.
 func Conveys(text, piece string) bool {
 	return strings.Contains(text, piece) || holdsLetters(text, piece) || holdsLetters(unescape(text), unescape(piece))
@@ -24,18 +22,43 @@ func Unescaped(text string) string {
 	}))
 }
 
+// unescape decodes \uXXXX and HTML's entities, and drops \n, \r and \t, however many backslashes they have.
 func unescape(text string) string {
-	if !strings.Contains(text, `\`) { // the pattern is slow on a long text
+	if !strings.Contains(text, `\`) {
 		return html.UnescapeString(text)
 	}
-	return html.UnescapeString(jsonEscapes.ReplaceAllStringFunc(text, func(escapes string) string {
-		var units []uint16
-		for _, digits := range strings.Split(strings.ReplaceAll(escapes, `\`, ""), "u")[1:] {
-			unit, _ := strconv.ParseUint(digits, 16, 16) // The pattern lets only hex digits through.
-			units = append(units, uint16(unit))
+	var out strings.Builder
+	out.Grow(len(text))
+	for at := strings.IndexByte(text, '\\'); at >= 0; at = strings.IndexByte(text, '\\') {
+		out.WriteString(text[:at])
+		text = text[at:]
+		if units, rest := cutUnits(text); len(units) > 0 {
+			out.WriteString(string(utf16.Decode(units)))
+			text = rest
+		} else if rest = strings.TrimLeft(text, `\`); rest != "" && strings.IndexByte("nrt", rest[0]) >= 0 {
+			text = rest[1:]
+		} else {
+			out.WriteString(text[:len(text)-len(rest)])
+			text = rest
 		}
-		return string(utf16.Decode(units))
-	}))
+	}
+	out.WriteString(text)
+	return html.UnescapeString(out.String())
+}
+
+// cutUnits reads the \uXXXX escapes with which a text begins.
+func cutUnits(text string) (units []uint16, rest string) {
+	for {
+		escape := strings.TrimLeft(text, `\`)
+		if len(escape) == len(text) || len(escape) < len("uXXXX") || escape[0] != 'u' {
+			return units, text
+		}
+		unit, err := strconv.ParseUint(escape[1:5], 16, 16)
+		if err != nil {
+			return units, text
+		}
+		units, text = append(units, uint16(unit)), escape[5:]
+	}
 }
 
 // Excerpt returns the start of a text, quoted, for a message.

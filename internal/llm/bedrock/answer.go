@@ -8,6 +8,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/awsframe"
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/codec"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
@@ -112,11 +113,11 @@ func blockEvents(q codec.QuirkSet, index int, b llm.Block) (events []codec.Event
 
 func (API) DecodeAnswer(status int, header http.Header, body []byte) *llm.Answer {
 	if status < 200 || status > 299 {
-		return &llm.Answer{Failure: readFailure(status, header, "", codec.Shared(body))}
+		return &llm.Answer{Failure: readFailure(status, header, "", payload.Text(body))}
 	}
 	a := &llm.Answer{}
 	if !awsframe.Begins(body) {
-		root := wire.Lenient(codec.Shared(body))
+		root := wire.Lenient(payload.Text(body))
 		if codec.HasAny(root, "error", "message") && !root.Get("output").Exists() {
 			return &llm.Answer{Failure: readFailure(0, header, "", root.Raw())}
 		}
@@ -127,7 +128,7 @@ func (API) DecodeAnswer(status int, header http.Header, body []byte) *llm.Answer
 	}
 	var drafts codec.Drafts
 	for _, frame := range decodeFrames(body) {
-		data := wire.Lenient(codec.Shared(frame.Data))
+		data := wire.Lenient(payload.Text(frame.Data))
 		switch index := data.Get("contentBlockIndex").Int(); {
 		case isException(frame):
 			a.Failure = readFailure(0, nil, frame.Event, data.Raw())

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/awsframe"
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/anthropic"
-	"github.com/mcpconform/mcpconform/internal/llm/codec"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
@@ -41,7 +41,7 @@ var chunks = &llm.Framing{
 		frames := decodeFrames(body)
 		for i, f := range frames {
 			if f.Event == chunkEvent {
-				frames[i].Data, _ = base64.StdEncoding.DecodeString(wire.Lenient(codec.Shared(f.Data)).Get("bytes").Str()) // a broken event reads as none
+				frames[i].Data, _ = base64.StdEncoding.DecodeString(wire.Lenient(payload.Text(f.Data)).Get("bytes").Str()) // a broken event reads as none
 			}
 		}
 		return frames

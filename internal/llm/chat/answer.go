@@ -9,6 +9,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/codec"
 	"github.com/mcpconform/mcpconform/internal/llm/openai"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
@@ -256,7 +257,7 @@ func (r *reader) readFragment(index int, part llm.Block) {
 	d := r.calls.ByIndex[index]
 	// A head with arguments after a whole call is that call again, or another that shares its index.
 	afterWhole := d != nil && part.Name != "" && len(part.Args) > 1 && part.Args[0] == '{' &&
-		bytes.HasSuffix(d.Args, []byte("}")) && wire.Lenient(codec.Shared(d.Args)).Exists()
+		bytes.HasSuffix(d.Args, []byte("}")) && wire.Lenient(payload.Text(d.Args)).Exists()
 	switch {
 	case afterWhole && part.ID == d.ID && part.Name == d.Name && part.Args == string(d.Args):
 		return

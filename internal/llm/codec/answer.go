@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/llm"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/sse"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
@@ -53,7 +54,7 @@ type answerReader interface {
 
 func DecodeAnswer(provider llm.Provider, reader answerReader, status int, header http.Header, body []byte) *llm.Answer {
 	if status < 200 || status > 299 {
-		return &llm.Answer{Failure: ReadFailure(provider, status, Shared(body))}
+		return &llm.Answer{Failure: ReadFailure(provider, status, payload.Text(body))}
 	}
 	// Some gateways stream under a wrong content type, or none.
 	if strings.Contains(header.Get("Content-Type"), "event-stream") || sse.Begins(body) {
@@ -63,7 +64,7 @@ func DecodeAnswer(provider llm.Provider, reader answerReader, status int, header
 		}
 		return reader.Answer()
 	}
-	root := wire.Lenient(Shared(body))
+	root := wire.Lenient(payload.Text(body))
 	if root.Get("error").Given() && !root.Get("output").Exists() {
 		return &llm.Answer{Failure: ReadFailure(provider, 0, root.Raw())}
 	}

@@ -5,21 +5,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"unsafe"
 
 	"github.com/mcpconform/mcpconform/internal/llm"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
 // DefaultCompactAt is the threshold of a request that names none. It is Anthropic's; OpenAI does not publish one.
 const DefaultCompactAt = 150_000
 
-// Shared is the bytes as a string, without the copy that would double the cost of reading a large request.
-func Shared(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
-
 // OpenRequest parses a body and reads the fields that most APIs have in common.
 func OpenRequest(provider llm.Provider, sent llm.HTTPRequest) (*llm.Request, wire.Value, error) {
-	root, err := wire.Parse(Shared(sent.Body))
+	root, err := wire.Parse(payload.Text(sent.Body))
 	if err != nil {
 		return nil, root, fmt.Errorf("request body: %w", err)
 	}

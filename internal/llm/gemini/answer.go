@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/codec"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/sse"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
@@ -45,7 +46,7 @@ func readChunks(body []byte) (chunks []llm.Frame) {
 		return []llm.Frame{{Data: body}}
 	}
 	if bytes.HasPrefix(body, []byte("[")) {
-		array := wire.Lenient(codec.Shared(body))
+		array := wire.Lenient(payload.Text(body))
 		if !array.Exists() {
 			array = wire.Lenient(string(body) + "]")
 		}
@@ -165,11 +166,11 @@ func (API) EncodeStream(request *llm.Request, answer *llm.Answer, quirks []llm.Q
 
 func (API) DecodeAnswer(status int, _ http.Header, body []byte) *llm.Answer {
 	if status < 200 || status > 299 {
-		return &llm.Answer{Failure: readFailure(status, codec.Shared(body))}
+		return &llm.Answer{Failure: readFailure(status, payload.Text(body))}
 	}
 	a := &llm.Answer{}
 	for _, frame := range readChunks(body) {
-		chunk := wire.Lenient(codec.Shared(frame.Data))
+		chunk := wire.Lenient(payload.Text(frame.Data))
 		if chunk.Get("error").Given() {
 			a.Failure = readFailure(0, chunk.Raw())
 			continue

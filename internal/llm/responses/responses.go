@@ -7,6 +7,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/internal/llm/codec"
 	"github.com/mcpconform/mcpconform/internal/llm/openai"
+	"github.com/mcpconform/mcpconform/internal/payload"
 	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
@@ -49,7 +50,7 @@ func (c API) Overflowed(_, _ int) llm.Failure {
 func (API) EncodeStreamFailure(f llm.Failure, sent []llm.Frame, quirks []llm.Quirk) []llm.Frame {
 	a := &llm.Answer{ID: "resp_stub"}
 	if len(sent) > 0 {
-		opened := wire.Lenient(codec.Shared(sent[0].Data)).Get("response")
+		opened := wire.Lenient(payload.Text(sent[0].Data)).Get("response")
 		a.ID, a.Model = opened.Get("id").Str(), opened.Get("model").Str()
 	}
 	f = openai.WordedInStream(f)

@@ -4,6 +4,7 @@ package jsondiff
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"reflect"
 	"regexp"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcpconform/mcpconform/internal/textdiff"
+	"github.com/mcpconform/mcpconform/internal/wire"
 )
 
 // First returns what each value has at the first place where they differ, as `items[2].id = 7` or `no items[2].id`.
@@ -44,7 +46,7 @@ func (l list) MarshalJSON() ([]byte, error) {
 	for i, element := range l {
 		elements[i] = element
 	}
-	return []byte(encode(elements)), nil
+	return []byte(wire.Encode(elements)), nil
 }
 
 func byPosition(value any) any {
@@ -61,6 +63,10 @@ func byPosition(value any) any {
 			members[key] = byPosition(member)
 		}
 		return members
+	case float64:
+		if math.IsInf(value, 0) { // a number beyond floating point, which JSON cannot otherwise hold
+			return json.Number(fmt.Sprint(math.Copysign(1, value), "e999"))
+		}
 	}
 	return value
 }
@@ -86,7 +92,7 @@ func text(value reflect.Value) string {
 	if !value.IsValid() {
 		return ""
 	}
-	return encode(value.Interface())
+	return wire.Encode(value.Interface())
 }
 
 var plainKey = regexp.MustCompile(`^[\pL_$][\pL\d_$-]*$`)
@@ -113,14 +119,4 @@ func describe(path, value string) string {
 		return "no " + path
 	}
 	return path + " = " + value
-}
-
-func encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return fmt.Sprint(value) // a number beyond floating point
-	}
-	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -14,7 +14,9 @@ import (
 // finished is a command that has run to its end. Times are in seconds, and cpu includes its children's.
 type finished struct {
 	wall, cpu float64
-	output    string
+	// peak is the most memory that it or one of its children had, in megabytes.
+	peak   float64
+	output string
 }
 
 // run fails unless the command exits with 0. While it runs, watch is called with its process id, unless nil.
@@ -34,7 +36,8 @@ func run(ctx context.Context, watch func(pid int) error, argv ...string) (finish
 		const shown = 4000
 		return finished{}, fmt.Errorf("%s: %w\n%s", cmd, err, output.Bytes()[max(0, output.Len()-shown):])
 	}
-	return finished{time.Since(began).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), output.String()}, watchErr
+	state := cmd.ProcessState
+	return finished{time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakOf(state), output.String()}, watchErr
 }
 
 // runAlone is run with the children's CPU time left out. Waiting for a process gives only the sum, so the process's

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // passed returns the number of cases that passed in a run of the kit.
@@ -68,43 +67,4 @@ func (b *bench) suite(ctx context.Context) error {
 	printRow(strconv.Itoa(cases), wall.show(1), cpu.show(1))
 	b.atMost("the whole suite, seconds", wall.median(), 10)
 	return nil
-}
-
-func (b *bench) growth(ctx context.Context) error {
-	// A run of ten times the size holds ten times the conversation, and its square would be 100.
-	// The margin is for tables and buffers that grow by doubling.
-	const linear = 15
-	printHead("Times as much", "Bytes on the wire", "Time", "Heap, playing", "Heap, judging", "Saved transcript")
-	for _, load := range []struct{ benchmark, name string }{{"steps", "1,000 steps against 100"}, {"tools", "10,000 tools against 1,000"}} {
-		f, err := run(ctx, nil, b.benchmarks, "-test.run=^$", "-test.bench=Growth/"+load.benchmark, "-test.benchtime=1x", fmt.Sprint("-test.count=", b.rounds(3)))
-		if err != nil {
-			return err
-		}
-		metrics, row := metricsOf(f.output), []string{load.name}
-		for _, unit := range []string{"x-wire", "x-time", "x-heap-playing", "x-heap-judging", "x-saved"} {
-			if len(metrics[unit]) == 0 {
-				return fmt.Errorf("the benchmark gave no %s:\n%s", unit, f.output)
-			}
-			row = append(row, fmt.Sprintf("%.1f", metrics[unit].median()))
-		}
-		printRow(row...)
-		b.atMost(load.name+": growth of the time, over that of the bytes", metrics["x-time"].median()/metrics["x-wire"].median(), 1)
-		b.atMost(load.name+": growth of the heap", max(metrics["x-heap-playing"].median(), metrics["x-heap-judging"].median()), linear)
-		b.atMost(load.name+": growth of the saved transcript", metrics["x-saved"].median(), linear)
-	}
-	return nil
-}
-
-// metricsOf reads the output of Go benchmarks, by unit.
-func metricsOf(output string) map[string]samples {
-	metrics := map[string]samples{}
-	for line := range strings.Lines(output) {
-		fields := strings.Fields(line)
-		for i := 2; strings.HasPrefix(line, "Benchmark") && i+1 < len(fields); i += 2 {
-			if value, err := strconv.ParseFloat(fields[i], 64); err == nil {
-				metrics[fields[i+1]] = append(metrics[fields[i+1]], value)
-			}
-		}
-	}
-	return metrics
 }

@@ -107,5 +107,9 @@ func (s *cleanStream) Read(p []byte) (int, error) {
 			fmt.Fprintf(&s.ready, "id: %s\nretry: %d\n\n", event.ID, s.retryMs)
 		}
 	}
-	return s.ready.Read(p)
+	n, err := s.ready.Read(p)
+	if s.ready.Len() == 0 {
+		s.ready = bytes.Buffer{} // or the stream would keep the memory of its longest event
+	}
+	return n, err
 }

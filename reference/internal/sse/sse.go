@@ -12,7 +12,6 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
-	"strings"
 )
 
 // ContentType is the media type of an event stream.
@@ -52,24 +51,28 @@ func NewReader(stream io.Reader) *Reader {
 // Next returns io.EOF at a clean end. An event that the end cuts short is dropped.
 func (r *Reader) Next() (Event, error) {
 	var event Event
-	var data [][]byte
 	for started := false; r.lines.Scan(); {
 		line := bytes.TrimPrefix(r.lines.Bytes(), []byte("\ufeff"))
 		if len(line) == 0 && started {
-			event.Data, r.Stray = bytes.Join(data, []byte("\n")), nil
+			r.Stray = nil
 			return event, nil
 		}
-		name, value, _ := strings.Cut(string(line), ":")
-		value = strings.TrimPrefix(value, " ")
-		switch name {
+		name, value, _ := bytes.Cut(line, []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(name) {
 		case "event":
-			event.Name = value
+			event.Name = string(value)
 		case "id":
-			event.ID = value
+			event.ID = string(value)
 		case "retry":
-			event.RetryMs, _ = strconv.Atoi(value)
+			event.RetryMs, _ = strconv.Atoi(string(value))
 		case "data":
-			data = append(data, []byte(value))
+			if event.Data != nil {
+				event.Data = append(event.Data, '\n')
+			} else {
+				event.Data = []byte{}
+			}
+			event.Data = append(event.Data, value...)
 		case "":
 			continue
 		default:

@@ -32,7 +32,7 @@ var mayImport = map[string][]string{
 	"internal/view":         {"sim", "internal"},
 	"internal/conversation": {"sim", "runner", "internal"},
 	"internal/launch":       {"scenarios", "sim", "internal"},
-	"internal/probe":        {"scenarios", "internal"},
+	"internal/probe":        {"scenarios", "reference", "internal"},
 	"internal/user":         {"scenarios", "sim", "stubs", "internal"},
 	"internal/record":       {"scenarios", "sim", "stubs", "internal"},
 	"internal/rules":        {"sim", "runner", "internal"},

@@ -134,9 +134,12 @@ func (f *agentFlags) converse(cmd *cobra.Command, words []string, screen *secret
 	if err != nil {
 		return err
 	}
-	host := reference.Host{Environ: os.Environ(), Events: events, FallBackToSSE: true}
+	host := reference.Host{Environ: os.Environ(), Events: events, FallBackToSSE: true, Browser: browserOf(cmd)}
 	f.input.MCP, host.Offers = referenceServers(servers)
 	f.learn(f.input)
+	for _, s := range servers {
+		f.secrets.Add(s.Secrets...)
+	}
 	f.input.ToolIndex = map[string]reference.Indexing{}
 	for _, server := range f.indexed {
 		f.input.ToolIndex[server] = reference.Indexing{}
@@ -216,6 +219,7 @@ func (f *agentFlags) learn(input reference.Input) {
 	}
 	for _, s := range input.MCP {
 		f.secrets.LearnSettings(s.URL, s.Headers, s.Args, s.Env)
+		f.secrets.Add(s.OAuth.Secret)
 	}
 }
 

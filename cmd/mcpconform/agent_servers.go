@@ -13,6 +13,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/keys"
 	"github.com/mcpconform/mcpconform/internal/mcpconfig"
 	"github.com/mcpconform/mcpconform/reference"
+	"github.com/mcpconform/mcpconform/reference/oauth"
 )
 
 const configUsage = "MCP servers from a `FILE` of Claude, Cursor, VS Code, Windsurf, Gemini CLI, opencode or Codex"
@@ -120,8 +121,16 @@ func referenceServers(servers []mcpconfig.Server) ([]reference.Server, func(serv
 		s := servers[i]
 		byName[name] = s
 		all = append(all, reference.Server{
-			Name: name, URL: s.URL, Headers: s.Headers, Transport: s.Transport, Command: s.Command, Args: s.Args, Env: s.Env, Cwd: s.Cwd,
+			Name: name, URL: s.URL, Headers: s.Headers, Transport: s.Transport, OAuth: presetClient(s),
+			Command: s.Command, Args: s.Args, Env: s.Env, Cwd: s.Cwd,
 		})
 	}
 	return all, func(server, tool string) bool { return byName[server].Offers(tool) }
+}
+
+func presetClient(s mcpconfig.Server) oauth.Client {
+	if s.OAuth == nil {
+		return oauth.Client{RedirectURI: s.RedirectURI}
+	}
+	return oauth.Client{ID: s.OAuth.ID, Secret: s.OAuth.Secret, RedirectURI: s.RedirectURI}
 }

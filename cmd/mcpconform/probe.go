@@ -39,6 +39,7 @@ each tool's tokens, and names what a provider would refuse. It calls nothing unl
 A URL that refuses Streamable HTTP is tried with HTTP+SSE; write sse+URL to go straight to that. Headers go
 only to the URL's origin. A command gets PATH, HOME and a few such variables; --env adds more. Probe declares
 no capability, so it does not see tools that a server shows only to clients with roots, sampling or elicitation.
+If a server asks for a login, probe opens a browser. It keeps no token.
 It stops at 32 MiB in one message, and at 1,000 pages or 64 MiB in one list.`,
 		Example: `  mcpconform probe https://mcp.example.com/mcp --header "Authorization: Bearer $TOKEN"
   mcpconform probe --call get-sum --args '{"a": 2, "b": 3}' -- npx -y @modelcontextprotocol/server-everything
@@ -73,6 +74,7 @@ func (f *probeFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	f.options.Browser = browserOf(cmd)
 	var servers []*probe.Server
 	for _, target := range targets {
 		servers = append(servers, probe.Run(cmd.Context(), target, f.options))
@@ -125,7 +127,7 @@ func configuredTargets(path, only string) (targets []probe.Target, err error) {
 	for _, s := range servers {
 		if names = append(names, s.Name); only == "" || only == s.Name {
 			targets = append(targets, probe.Target{
-				Name: s.Name, URL: s.URL, Headers: s.Headers, SSE: s.Transport == "sse",
+				Name: s.Name, URL: s.URL, Headers: s.Headers, SSE: s.Transport == "sse", Client: presetClient(s), Secrets: s.Secrets,
 				Command: append([]string{s.Command}, s.Args...), Env: s.Env, Dir: s.Cwd, Err: s.Err,
 			})
 		}

@@ -42,8 +42,13 @@ func (f *cassetteFlags) add(cmd *cobra.Command) {
 
 func (f *cassetteFlags) readServers(cmd *cobra.Command) error {
 	servers, err := f.servers.read(cmd.ErrOrStderr())
+	f.RedirectURIs = map[string]string{}
 	for _, s := range servers {
 		server := record.ServerOf(s.Server)
+		if s.Included != nil || s.Excluded != nil {
+			server.Offers = s.Offers
+		}
+		f.RedirectURIs[s.Name], f.Options.Secrets = s.RedirectURI, append(f.Options.Secrets, s.Secrets...)
 		server.SSE = server.SSE || s.Transport == "" && record.SpeaksSSE(cmd.Context(), server)
 		f.Options.Servers = append(f.Options.Servers, server)
 	}

@@ -16,15 +16,17 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/runinput"
 	"github.com/mcpconform/mcpconform/internal/textfile"
 )
 
 // entryReader reads one entry. It keeps the first error, and the value that it is about.
 type entryReader struct {
 	*file
-	fields map[string]gjson.Result
-	at     gjson.Result
-	err    error
+	fields  map[string]gjson.Result
+	at      gjson.Result
+	err     error
+	secrets []string
 }
 
 func (r *entryReader) fail(at gjson.Result, format string, args ...any) {
@@ -70,6 +72,7 @@ func (r *entryReader) read() (s Server) {
 	switch {
 	case address.Exists():
 		s.URL, s.Transport, s.Headers = r.url(urlKey, address), transport, r.headers()
+		r.client(&s)
 	case command.Exists():
 		r.command(&s, command)
 	default:
@@ -109,6 +112,19 @@ func (r *entryReader) headers() map[string]string {
 		headers["Authorization"] = "Bearer " + r.variable(variable, variable.Str)
 	}
 	return headers
+}
+
+// client reads the OAuth client that was registered beforehand, if there is one.
+func (r *entryReader) client(s *Server) {
+	_, settings := r.field("oauth", "auth")
+	inner := &entryReader{fields: members(settings)}
+	if id := r.str(inner.field("clientId", "client_id", "CLIENT_ID")); id != "" {
+		s.OAuth = &runinput.Client{ID: id, Secret: r.str(inner.field("clientSecret", "client_secret", "CLIENT_SECRET"))}
+	}
+	s.RedirectURI = r.str(inner.field("redirectUri"))
+	if port := r.str(inner.field("callbackPort")); port != "" && s.RedirectURI == "" {
+		s.RedirectURI = "http://localhost:" + port + "/callback"
+	}
 }
 
 func (r *entryReader) command(s *Server, command gjson.Result) {

@@ -30,6 +30,10 @@ type Server struct {
 	runinput.Server
 	// Included are the only tools to offer, unless it is nil, and Excluded are not to be offered.
 	Included, Excluded []string
+	// RedirectURI is where the preset OAuth client is sent back to, if the entry says.
+	RedirectURI string
+	// Secrets are the values that were filled in and look like keys, whatever their variables are called.
+	Secrets []string
 	// Err says why the entry cannot be used. It is [errors.ErrUnsupported] if that is no mistake of the user's.
 	Err error
 }
@@ -79,6 +83,7 @@ func Read(path string) ([]Server, error) {
 		}
 		r := &entryReader{file: f, fields: members(entry), at: entry}
 		server := r.read()
+		server.Secrets = r.secrets
 		if r.err != nil {
 			server = Server{Err: fmt.Errorf("%s: server %q: %w", f.place(r.at), name, r.err)}
 		}

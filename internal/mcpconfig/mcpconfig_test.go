@@ -205,3 +205,21 @@ func TestFileThatCannotBeRead(t *testing.T) {
 		})
 	}
 }
+
+func TestPresetClientAndFilledInSecrets(t *testing.T) {
+	_, path := inProject(t, "work/.mcp.json", `{"mcpServers": {
+		"a": {"url": "https://h.test", "oauth": {"clientId": "claude", "callbackPort": 8080}},
+		"b": {"url": "https://h.test", "auth": {"CLIENT_ID": "cursor", "CLIENT_SECRET": "${env:THING}"}},
+		"c": {"command": "x", "args": ["${THING}", "${HOME}", "${HOST}", "${STAGE}"]}}}`)
+	t.Setenv("THING", "q7Zp2Lx9Vb4Tn8")
+	t.Setenv("STAGE", "production")
+	servers, err := Read(path)
+	var got []string
+	for _, s := range servers {
+		got = append(got, fmt.Sprintf("%v %s %v", s.OAuth, s.RedirectURI, s.Secrets))
+	}
+	want := []string{"&{claude } http://localhost:8080/callback []", "&{cursor q7Zp2Lx9Vb4Tn8}  [q7Zp2Lx9Vb4Tn8]", "<nil>  [q7Zp2Lx9Vb4Tn8]"}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q; error: %v", got, want, err)
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/secrets"
 	"github.com/mcpconform/mcpconform/internal/textfile"
 )
 
@@ -56,9 +57,9 @@ func (r *entryReader) braced(at gjson.Result, found, inner string, isSetting boo
 		if err != nil && !errors.Is(err, textfile.ErrEmpty) {
 			r.fail(at, "%w", err)
 		}
-		return strings.TrimSpace(string(data))
+		return r.filled(strings.TrimSpace(string(data)))
 	case kind == "input":
-		return r.input(at, argument)
+		return r.filled(r.input(at, argument))
 	case kind == "config", kind == "command", kind == "workspaceFolder":
 		r.fail(at, "%.80q, which only the editor knows: %w", found, errors.ErrUnsupported)
 	}
@@ -68,7 +69,7 @@ func (r *entryReader) braced(at gjson.Result, found, inner string, isSetting boo
 	value, isSet := os.LookupEnv(inner)
 	switch {
 	case isSet:
-		return value
+		return r.filled(value)
 	case !variableName.MatchString(inner) && !strings.Contains(found, "{env:"):
 		return found
 	case hasFallback:
@@ -77,6 +78,14 @@ func (r *entryReader) braced(at gjson.Result, found, inner string, isSetting boo
 		return found // the server fills it in from its own environment, as mcp-remote does
 	}
 	return r.variable(at, inner)
+}
+
+// filled notes a value that was kept out of the file, which is what people do with secrets.
+func (r *entryReader) filled(value string) string {
+	if secrets.Likely(value) {
+		r.secrets = append(r.secrets, value)
+	}
+	return value
 }
 
 func (r *entryReader) variable(at gjson.Result, name string) string {

@@ -28,6 +28,7 @@ const (
 type client struct {
 	transport string
 	timeout   time.Duration
+	login     *login
 	tap       *tap
 	sdk       *mcp.ClientSession
 	web       *web   // nil over stdio
@@ -37,7 +38,7 @@ type client struct {
 }
 
 // connect tries the transports and the revisions in turn, for as long as the server answers with a refusal.
-func connect(ctx context.Context, target Target, o Options) (*client, error) {
+func connect(ctx context.Context, target Target, o Options, login *login) (*client, error) {
 	if target.Err != nil {
 		return nil, target.Err
 	}
@@ -53,7 +54,7 @@ func connect(ctx context.Context, target Target, o Options) (*client, error) {
 	var first error
 	for _, transport := range transports {
 		for _, revision := range revisions {
-			c := &client{transport: transport, timeout: o.Timeout}
+			c := &client{transport: transport, timeout: o.Timeout, login: login}
 			err := c.open(ctx, target, revision)
 			if err == nil {
 				return c, nil
@@ -78,7 +79,7 @@ func (c *client) open(ctx context.Context, target Target, revision string) (err 
 	if c.transport == overStdio {
 		c.child, err = startChild(target)
 	} else {
-		c.web, err = newWeb(target)
+		c.web, err = newWeb(target, c.login.transport())
 	}
 	switch {
 	case err != nil:
@@ -116,8 +117,11 @@ func (c *client) wasRefused() bool {
 
 // request returns the result's own bytes, even where go-sdk cannot read them.
 func (c *client) request(ctx context.Context, what string, send func(context.Context) error) (json.RawMessage, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, fmt.Errorf("no answer in %s", c.timeout))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	clock := time.AfterFunc(c.timeout, func() { cancel(fmt.Errorf("no answer in %s", c.timeout)) })
+	defer clock.Stop()
+	c.login.clock.Store(clock)
 	c.tap.forget()
 	err := send(ctx)
 	answer := c.tap.answer()
@@ -171,9 +175,6 @@ func (c *client) close() {
 		_ = c.sdk.Close() // how a session ends is reported, not judged
 	}
 	c.hangUp()
-	if c.web != nil {
-		c.web.network.CloseIdleConnections()
-	}
 }
 
 // tap keeps the answer to the latest request. go-sdk's types lose key order, large numbers and unknown fields.

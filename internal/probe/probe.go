@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/secrets"
+	"github.com/mcpconform/mcpconform/reference/oauth"
 )
 
 // Version is the version of the JSON format.
@@ -37,12 +38,16 @@ type Target struct {
 	Headers map[string]string
 	// SSE is the HTTP+SSE transport. Without it, that is tried after Streamable HTTP.
 	SSE bool
+	// Client is the one to log in as. Without an id, one is registered.
+	Client oauth.Client
 
 	Command []string
 	// Env is added to the few variables that a program needs to start.
 	Env map[string]string
 	Dir string
 
+	// Secrets are further values to remove from what is found out.
+	Secrets []string
 	// Err says why the server cannot be tried.
 	Err error
 }
@@ -55,6 +60,8 @@ type Options struct {
 	Timeout time.Duration
 	// Asks are made in order, after the listing.
 	Asks []Ask
+	// Browser shows a person the URL at which to log in. Nil has the probe fetch it.
+	Browser func(server, url string)
 }
 
 // Server is what was found out.
@@ -91,7 +98,9 @@ type Server struct {
 func Run(ctx context.Context, target Target, o Options) *Server {
 	s := &Server{Name: target.Name, Tools: []Tool{}, Prompts: []json.RawMessage{}, Resources: []json.RawMessage{}, Templates: []json.RawMessage{}}
 	o.Timeout = cmp.Or(o.Timeout, defaultTimeout)
-	c, err := connect(ctx, target, o)
+	login := newLogin(target, o)
+	defer login.close()
+	c, err := connect(ctx, target, o, login)
 	if err == nil {
 		c.describe(s)
 		err = c.listAll(ctx, s)
@@ -103,7 +112,7 @@ func Run(ctx context.Context, target Target, o Options) *Server {
 	if err != nil {
 		s.Error = err.Error()
 	}
-	s.redact(target)
+	s.redact(target, login.Secrets())
 	return s
 }
 
@@ -113,9 +122,10 @@ func (s *Server) Failed() bool {
 }
 
 // redact removes the secrets from all that was found out. Servers and libraries quote what they were given.
-func (s *Server) redact(t Target) {
+func (s *Server) redact(t Target, ofLogin []string) {
 	r := secrets.New()
 	r.Environment(os.Environ())
 	r.LearnSettings(t.URL, t.Headers, t.Command, t.Env)
+	r.Add(slices.Concat(t.Secrets, ofLogin)...)
 	r.Fields(s)
 }

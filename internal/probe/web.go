@@ -37,7 +37,7 @@ type Session struct {
 type web struct {
 	origin  *url.URL
 	headers map[string]string
-	network *http.Transport
+	network http.RoundTripper
 	client  *http.Client
 	// legacy says that the transport is HTTP+SSE.
 	legacy bool
@@ -55,12 +55,12 @@ type webFacts struct {
 	failure error
 }
 
-func newWeb(target Target) (*web, error) {
+func newWeb(target Target, network http.RoundTripper) (*web, error) {
 	origin, err := url.Parse(target.URL)
 	if err != nil || origin.Host == "" || origin.Scheme != "http" && origin.Scheme != "https" {
 		return nil, errors.New("the URL must start with http:// or https:// and a host")
 	}
-	w := &web{origin: origin, headers: target.Headers, network: &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}}
+	w := &web{origin: origin, headers: target.Headers, network: network}
 	w.client = &http.Client{Transport: w}
 	return w, nil
 }
@@ -141,7 +141,6 @@ func plainEvents(legacy bool) func(sse.Block) string {
 func (w *web) examine(ctx context.Context, timeout time.Duration, revision string, end func()) *Session {
 	// Some servers hold a stream's headers back until its first event.
 	const patience = 3 * time.Second
-	defer w.network.CloseIdleConnections()
 	facts := w.seen()
 	s := &Session{ID: facts.sessionID != "", Answer: "json"}
 	if facts.streams {

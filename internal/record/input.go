@@ -107,6 +107,9 @@ func (d descriptor) fill(entry map[string]any) map[string]any {
 		entry["command"], entry["args"] = d.Command, d.Args
 		return entry
 	}
+	if entry["oauth"] == nil && d.OAuth.ID != "" {
+		entry["oauth"] = presetClient{ID: d.OAuth.ID, RedirectURI: d.OAuth.RedirectURI}
+	}
 	if entry["url"] = d.URL; d.Type == "sse" {
 		entry["transport"] = "sse"
 	}

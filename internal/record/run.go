@@ -52,6 +52,8 @@ type Params struct {
 	Input string
 	// Relay is a command that calls [cassette.Relay] with the URL that is added to it. Stdio servers need it.
 	Relay []string
+	// RedirectURIs are those of the servers' preset OAuth clients, by server.
+	RedirectURIs map[string]string
 	// Fault is what was wrong before the start, so that the recording is not to replace an older one.
 	Fault error
 	// Stdin, Stdout and Stderr are the agent's.
@@ -148,16 +150,34 @@ type descriptor struct {
 	URL     string   `json:"url,omitempty"`
 	Command string   `json:"command,omitempty"`
 	Args    []string `json:"args,omitempty"`
+	// OAuth has no secret, for the same reason.
+	OAuth presetClient `json:"oauth,omitzero"`
+}
+
+type presetClient struct {
+	ID          string `json:"clientId,omitempty"`
+	RedirectURI string `json:"redirectUri,omitempty"`
+	// Port says the same to Claude Code.
+	Port json.Number `json:"callbackPort,omitempty"`
 }
 
 func (p *Params) describe(server cassette.ServerAddress) descriptor {
+	client := presetClient{RedirectURI: p.RedirectURIs[server.Name]}
+	if u, err := url.Parse(client.RedirectURI); err == nil {
+		client.Port = json.Number(strings.TrimLeft(u.Port(), "0"))
+	}
+	for _, given := range p.Options.Servers {
+		if given.Name == server.Name {
+			client.ID = given.ClientID
+		}
+	}
 	switch {
 	case server.Stdio && len(p.Relay) > 0:
 		return descriptor{Type: "stdio", Command: p.Relay[0], Args: append(slices.Clone(p.Relay[1:]), server.URL)}
 	case server.SSE:
-		return descriptor{Type: "sse", URL: server.URL}
+		return descriptor{Type: "sse", URL: server.URL, OAuth: client}
 	}
-	return descriptor{Type: "http", URL: server.URL}
+	return descriptor{Type: "http", URL: server.URL, OAuth: client}
 }
 
 func (p *Params) start(ctx context.Context, addresses cassette.Addresses, servers map[string]descriptor, input []byte) (process.Status, error) {

@@ -15,6 +15,9 @@ import (
 // ServerOf returns a server of a run input or a servers file as a cassette takes it.
 func ServerOf(s runinput.Server) cassette.Server {
 	server := cassette.Server{Name: s.Name, URL: s.URL, SSE: s.Transport == "sse", Headers: s.Headers, Dir: s.Cwd}
+	if s.OAuth != nil {
+		server.ClientID, server.ClientSecret = s.OAuth.ID, s.OAuth.Secret
+	}
 	if s.Command != "" {
 		server.Command = append([]string{s.Command}, s.Args...)
 	}

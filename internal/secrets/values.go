@@ -23,6 +23,13 @@ func Ordinary(value string) bool {
 	return oneOrTwo.MatchString(value) && wordy(value) && !saysSecret.MatchString(value)
 }
 
+// Likely reports whether a value looks like a key or a password, where no name says what it is.
+// A path or an address is none, and the secrets inside one are found by their places.
+func Likely(value string) bool {
+	isPlace := strings.HasPrefix(value, "/") || strings.Contains(value, "://")
+	return len(value) >= least && secretAs(vague, value) && !isPlace && !strings.Contains(value, " ") && !isNumber(value)
+}
+
 // wordy reports whether a value reads as words and small numbers, as names, paths and expressions do.
 func wordy(value string) bool {
 	if len(value) > 200 || strings.ContainsAny(value, "!$%^&*+=?~") {

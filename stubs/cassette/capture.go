@@ -54,7 +54,7 @@ func (c *Cassette) record(req *http.Request, raw []byte, live *tape.Entry) (*htt
 		GetConn: func(string) { dialing.Store(true) },
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	})), raw)
-	resp, err := c.options.Transport.RoundTrip(out)
+	resp, err := c.sendLive(out, live)
 	if err != nil {
 		if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" || dialing.Load() && !connected.Load() {
 			c.store.drop(body)

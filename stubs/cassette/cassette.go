@@ -92,6 +92,10 @@ type Server struct {
 	SSE bool
 	// Headers are added by the proxy to a request for the server that lacks them.
 	Headers map[string]string
+	// ClientSecret is added by the proxy to a request for a token that the agent makes as the OAuth client ClientID.
+	ClientID, ClientSecret string
+	// Offers says whether the agent is to see a tool in the server's listings. Nil shows all.
+	Offers func(tool string) bool
 	// Command starts a stdio server, in Dir, with Env (NAME=value) added to the environment that the agent gave its [Relay].
 	Command []string
 	Env     []string

@@ -80,7 +80,7 @@ func (c *Cassette) Listen(address string) (Addresses, error) {
 	err = p.listen(network, "", p.serveUpstream)
 	for _, server := range slices.SortedFunc(slices.Values(c.options.Servers), func(a, b Server) int { return cmp.Compare(a.Name, b.Name) }) {
 		if err == nil && server.URL != "" {
-			err = p.listen(network, server.Name, func(w http.ResponseWriter, req *http.Request) { p.forward(w, req, serverRoute(server, req.URL)) })
+			err = p.listen(network, server.Name, newLogin(p, server).ServeHTTP)
 		}
 	}
 	if err != nil {

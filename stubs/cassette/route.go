@@ -20,6 +20,8 @@ type route struct {
 	prefix string
 	// headers go on a request that lacks them.
 	headers map[string]string
+	// challenge, if set, changes an answer's WWW-Authenticate.
+	challenge func(string) string
 }
 
 // unknownUpstream is never dialled. As loopback, it matches a recorded request to any host.
@@ -47,7 +49,7 @@ func serverRoute(server Server, asked *url.URL) route {
 		target.RawQuery = ""
 	}
 	target.RawQuery = joinQueries(target.RawQuery, asked.RawQuery)
-	return route{server.Name, target, prefix, server.Headers}
+	return route{server: server.Name, target: target, prefix: prefix, headers: server.Headers}
 }
 
 // upstreamRoute takes a base URL with or without its /v1, as the SDKs differ in that.
@@ -104,6 +106,11 @@ func originOf(u *url.URL) string {
 
 // leadBack keeps the agent at the proxy when an answer names an address. What goes wrong once a stream has begun is told to problem.
 func (r route) leadBack(resp *http.Response, origin string, problem func(error)) error {
+	for i, value := range resp.Header["Www-Authenticate"] {
+		if r.challenge != nil {
+			resp.Header["Www-Authenticate"][i] = r.challenge(value)
+		}
+	}
 	if location := resp.Header.Get("Location"); location != "" {
 		if local, err := r.local(location, origin); err == nil {
 			resp.Header.Set("Location", local)

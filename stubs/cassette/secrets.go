@@ -26,6 +26,7 @@ func newCleaner(options Options, recorded []*tape.Entry) (*cleaner, error) {
 	c.LearnServer(options.Upstream)
 	for _, server := range options.Servers {
 		c.Environment(server.Env)
+		c.Add(server.ClientSecret)
 		c.LearnSettings(server.URL, server.Headers, server.Command, nil)
 	}
 	for _, e := range recorded {
@@ -54,6 +55,7 @@ func (c *cleaner) learn(e *tape.Entry) {
 	if e.Status != 0 && e.Status != http.StatusAccepted && opensSession(e) {
 		c.LearnServer(e.URL)
 	}
+	c.Add(e.LoginSecrets()...)
 	c.Learn(e.URL)
 	for _, m := range []tape.Message{e.Request, e.Response} {
 		c.LearnHeader(m.Header)

@@ -84,13 +84,19 @@ func (s *sessions) catchUp(req *http.Request, transport http.RoundTripper) (*htt
 	defer known.mu.Unlock()
 	for ; len(known.handshake) > 0; known.handshake = known.handshake[1:] {
 		sent := known.handshake[0]
-		resp, err := transport.RoundTrip(known.rename(withBody(sent.WithContext(req.Context()), sent.raw)))
+		again := known.rename(withBody(sent.WithContext(req.Context()), sent.raw))
+		if token := req.Header.Get("Authorization"); token != "" {
+			again.Header.Set("Authorization", token) // the agent may have logged in since
+		}
+		resp, err := transport.RoundTrip(again)
 		if err != nil {
 			return nil, err
 		}
 		_, _ = io.Copy(io.Discard, io.LimitReader(resp.Body, tape.MaxBodyBytes)) // the agent has the recorded answer
 		resp.Body.Close()
-		if resp.StatusCode >= http.StatusMultipleChoices {
+		if resp.StatusCode == http.StatusUnauthorized {
+			break // so that the agent's own request gets the challenge
+		} else if resp.StatusCode >= http.StatusMultipleChoices {
 			return nil, fmt.Errorf("the server refused a new session with status %d", resp.StatusCode)
 		}
 		if !known.live {

@@ -206,6 +206,7 @@ func (p *pipe) pass(fromServer io.ReadCloser, answered string, greeted func()) {
 			}
 			return
 		}
+		line = p.server.withOffered(line)
 		p.cassette.store.event(*p.entry(tape.MethodStdout, "", line))
 		_, _ = io.WriteString(p.agent, line+"\n")
 	}))

@@ -86,6 +86,8 @@ type transcriber struct {
 	// peers names the MCP servers by their endpoints, for entries that do not.
 	peers      map[string]string
 	exchangeOf map[*tape.Entry]*sim.Exchange
+	// challenger is the server that asked for a login, if only one did. Steps of a login that name no server are its.
+	challenger string
 	// lacking has the sides of which the file left out a body.
 	lacking map[sim.Side]bool
 }
@@ -103,6 +105,7 @@ func transcribe(t *tape.Tape, requests *shelf) *sim.Transcript {
 	}
 	w.Captured = sim.Captured{Start: t.End != "" && t.End != tape.Extended, End: t.End == tape.Finished, Timing: t.Timed && t.End != tape.Extended}
 	w.Captured.Filtered, w.peers = isFiltered(t), findServers(t, w.parents)
+	w.challenger = onlyChallenger(t, w.peers)
 	requests.each(t, w.add)
 	for e, x := range w.exchangeOf {
 		x.Request.Body = requests.body(e)
@@ -110,6 +113,18 @@ func transcribe(t *tape.Tape, requests *shelf) *sim.Transcript {
 	w.order()
 	w.Captured.Model, w.Captured.MCP = w.Captured.Model && !w.lacking[sim.Model], w.Captured.MCP && !w.lacking[sim.MCP]
 	return w.Transcript
+}
+
+func onlyChallenger(t *tape.Tape, peers map[string]string) (only string) {
+	for _, e := range t.Entries {
+		if peer := peers[endpointOf(e.URL)]; peer != "" && e.IsChallenge() {
+			if only != "" && only != peer {
+				return ""
+			}
+			only = peer
+		}
+	}
+	return only
 }
 
 // isFiltered reports whether a recording may lack headers. Recorders for tests let their users filter any.
@@ -145,7 +160,7 @@ func (w *transcriber) add(e *tape.Entry) {
 	if side == "" {
 		return
 	}
-	if w.Captured.Filtered {
+	if w.Captured.Filtered && side != sim.Auth {
 		dropScrubbed(e)
 	}
 	// The answer to such a request went by an event stream that the capture missed.
@@ -183,7 +198,7 @@ func addOutput(process *sim.Exchange, e *tape.Entry) {
 	process.Response.Chunks = append(process.Response.Chunks, sim.Chunk{At: sim.Moment{Time: e.Began}, Data: sim.NewBody([]byte(e.Response.Body + "\n"))})
 }
 
-// sideOf returns no side for other traffic, such as a browser's or a login's.
+// sideOf returns no side for other traffic, such as a browser's.
 func (w *transcriber) sideOf(e *tape.Entry) (side sim.Side, peer string) {
 	root := cmp.Or(w.parents[e], e)
 	if peer = w.peers[endpointOf(root.URL)]; peer != "" || root.Process != 0 {
@@ -191,6 +206,8 @@ func (w *transcriber) sideOf(e *tape.Entry) (side sim.Side, peer string) {
 	}
 	u, err := url.Parse(e.URL)
 	switch {
+	case err == nil && peer == "" && e.IsLogin() && cmp.Or(e.Server, w.challenger) != "":
+		return sim.Auth, cmp.Or(e.Server, w.challenger)
 	case err != nil || e.Method == http.MethodOptions || e.Status/100 == 3:
 		return "", ""
 	case peer != "":

@@ -96,6 +96,26 @@ func WithoutFailures(t *tape.Tape, matcher *match.Matcher) []*tape.Entry {
 	return slices.DeleteFunc(slices.Clone(t.Entries), func(e *tape.Entry) bool { return dropped[e] || crashed[e.Process] })
 }
 
+// metChallenges finds the requests that an MCP server refused for want of a login, and that the agent then sent again.
+// A replay goes straight to the later answer, so that no one has to log in.
+func metChallenges(t *tape.Tape, matcher *match.Matcher) map[*tape.Entry]bool {
+	met, open := map[*tape.Entry]bool{}, map[key][]*tape.Entry{}
+	for _, e := range t.Entries {
+		isChallenge := e.IsChallenge() && (e.Server != "" || tape.RPC(e.Request.Body) != nil)
+		if !isChallenge && len(open) == 0 {
+			continue
+		}
+		meaning := key{e.Server + portScope(e), sha256.Sum256([]byte(matcher.Of(e).Text()))}
+		for _, earlier := range open[meaning] {
+			met[earlier] = true
+		}
+		if delete(open, meaning); isChallenge {
+			open[meaning] = []*tape.Entry{e}
+		}
+	}
+	return met
+}
+
 // crashedProcesses finds the stdio servers that exited unasked, with a request open or before any answer.
 func crashedProcesses(entries []*tape.Entry) map[int]bool {
 	crashed, hungUp, asked, answered := map[int]bool{}, map[int]bool{}, map[int]int{}, map[int]int{}

@@ -97,6 +97,7 @@ func New(t *tape.Tape, options Options) *Player {
 		buckets: map[key]*bucket{}, blanks: newBlanks(), sessions: newSessions(),
 	}
 	parents, slotOf := t.Parents(), map[*tape.Entry]*slot{}
+	met := metChallenges(t, options.Matcher)
 	for i, e := range t.Entries {
 		s := &slot{Entry: e, number: i + 1, parent: slotOf[parents[e]], queue: newQueue()}
 		slotOf[e], p.slots, p.named = s, append(p.slots, s), p.named || e.Server != ""
@@ -106,7 +107,7 @@ func New(t *tape.Tape, options Options) *Player {
 		if e.Process == 0 && tape.RPC(e.Request.Body) != nil {
 			p.rpcPaths[parseURL(e.URL).Path] = true
 		}
-		if s.IsRequest() {
+		if s.used = met[e]; s.IsRequest() && !met[e] {
 			p.index(s)
 		}
 	}
@@ -238,7 +239,7 @@ func (p *Player) Unused(visit func(number int, e *tape.Entry)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.slots {
-		if !s.used && s.IsRequest() && !p.Optional(s.Entry) {
+		if !s.used && s.IsRequest() && !p.Optional(s.Entry) && !s.IsLogin() {
 			visit(s.number, s.Entry)
 		}
 	}

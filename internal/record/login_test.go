@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -160,6 +161,28 @@ func TestLoginIsRecordedAndReplaysWithoutOne(t *testing.T) {
 				g.through(cassette.Replay, g.reference(func(_, url string) { t.Errorf("the replay opens %s", url) }, 0))
 			})
 		}
+	}
+}
+
+func TestCheckFindsADeadTokenThatIsNotReplaced(t *testing.T) {
+	g := startGuarded(t, "{expire: [{after: 1}]}", "")
+	g.through(cassette.Record, g.reference(nil, 0))
+	transcript, err := cassette.ReadTranscript(g.path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// This leaves an agent that goes on without the refused call.
+	refusals := 0
+	transcript.Exchanges = slices.DeleteFunc(transcript.Exchanges, func(x *sim.Exchange) bool {
+		isLost := refusals == 2 && x.Side != sim.Model
+		if x.Response.Status == http.StatusUnauthorized {
+			refusals++
+		}
+		return isLost
+	})
+	found, _ := json.Marshal(runner.Check("cassette", transcript, false).Findings)
+	if !strings.Contains(string(found), `"oauth/re`) {
+		t.Errorf("the findings are %s", found)
 	}
 }
 

@@ -222,6 +222,11 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 		if lockedOut(run, c) && (view.Bearer(c.Exchange) == "" || neededAfter(run, c)) {
 			continue // oauth/logs-in or oauth/replaces-dead-token has it
 		}
+		// In a recording no script says that the authorization server was down.
+		if try := firstAfter(l.To(sim.Token, sim.Refresh), c.Began); try != nil && try.Began.Before(next.Began) && !run.Captured.Scripted &&
+			(try.Response.Status == 0 || try.Response.Status == http.StatusTooManyRequests || try.Response.Status >= http.StatusInternalServerError) {
+			continue
+		}
 		// A request has to come before the model goes on without it. Other messages need not be waited for.
 		repeated := slices.ContainsFunc(l.Exchanges, func(x *sim.Exchange) bool {
 			return c.N < x.N && sameRequest(run, c.Exchange, x) && (methodOf(run, x) != "tools/call" || x.Began.Before(next.Began))

@@ -143,7 +143,12 @@ func (r *Redactor) Header(h http.Header) http.Header {
 func (r *Redactor) markCredentials(name, value string) []span {
 	spans := credentials(name, value)
 	for i, s := range spans {
-		if credential := value[s.start:s.end]; credential != "" && (r.Spare == nil || !r.Spare(credential)) {
+		credential := value[s.start:s.end]
+		if known := r.byText[credential]; known != nil && known.issued {
+			spans[i].with = r.mark(known)
+		} else if IsOwnMark(credential) && Marks.FindString(credential) == credential {
+			continue // an entry is cleaned again when a later secret shows in it
+		} else if credential != "" && (r.Spare == nil || !r.Spare(credential)) {
 			spans[i].with = Mark
 		}
 	}

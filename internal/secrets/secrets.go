@@ -47,6 +47,8 @@ type secret struct {
 	// serial is its place in values, from 1.
 	serial int
 	spared bool
+	// issued says that a login gave it out.
+	issued bool
 }
 
 // New returns a redactor that knows no secret yet.
@@ -72,6 +74,17 @@ func (r *Redactor) Add(values ...string) {
 		s := r.secret(value)
 		s.spared = false
 		r.spread(s)
+	}
+}
+
+// AddIssued is [Redactor.Add] for the secrets of a login. These keep their own placeholders in headers too,
+// so that a reader can tell which token a request had.
+func (r *Redactor) AddIssued(values ...string) {
+	r.Add(values...)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, value := range values {
+		r.byText[value].issued = r.byText[value].serial > 0
 	}
 }
 

@@ -184,8 +184,11 @@ func (r *Run) pairReplies(messages []*Message) {
 		if !m.IsResponse() || len(waiting[k]) == 0 {
 			continue
 		}
-		// Where an id is in use twice, a response belongs to the request of its own exchange.
-		at := max(0, slices.IndexFunc(waiting[k], func(request *Message) bool { return request.Exchange == m.Exchange }))
+		// Where an id is in use twice, a response belongs to the request of its own exchange, or else to one that met no challenge.
+		at := slices.IndexFunc(waiting[k], func(request *Message) bool { return request.Exchange == m.Exchange })
+		if at < 0 {
+			at = max(0, slices.IndexFunc(waiting[k], func(request *Message) bool { return r.ChallengeOf(request.Exchange) == nil }))
+		}
 		m.Request, waiting[k][at].Reply = waiting[k][at], m
 		// A reply that met a challenge is sent again.
 		if r.ChallengeOf(m.Exchange) == nil {

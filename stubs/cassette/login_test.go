@@ -33,7 +33,7 @@ func TestSecretsOfALoginGoHoweverPlainTheyLook(t *testing.T) {
 	for _, secret := range strings.Fields("marmalade blueberry pineapple raspberry tangerine cranberry watermelon") {
 		lacks(t, "the cassette", read(t, path), secret)
 	}
-	contains(t, "the cassette", read(t, path), "the-client", "you are [redacted")
+	contains(t, "the cassette", read(t, path), "the-client", "you are [redacted", "Bearer [redacted-")
 }
 
 // The agent's guard sees only the proxy's address, so the proxy must not lend it to one that the guard would refuse.

@@ -55,7 +55,7 @@ func (c *cleaner) learn(e *tape.Entry) {
 	if e.Status != 0 && e.Status != http.StatusAccepted && opensSession(e) {
 		c.LearnServer(e.URL)
 	}
-	c.Add(e.LoginSecrets()...)
+	c.AddIssued(e.LoginSecrets()...)
 	c.Learn(e.URL)
 	for _, m := range []tape.Message{e.Request, e.Response} {
 		c.LearnHeader(m.Header)

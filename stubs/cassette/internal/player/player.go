@@ -111,7 +111,7 @@ func New(t *tape.Tape, options Options) *Player {
 			p.index(s)
 		}
 	}
-	cutPieces(p.slots)
+	cutPieces(slices.DeleteFunc(slices.Clone(p.slots), func(s *slot) bool { return met[s.Entry] }))
 	return p
 }
 

@@ -18,7 +18,7 @@ func browserOf(cmd *cobra.Command) func(server, url string) {
 		return nil
 	}
 	return func(server, url string) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "Server %s needs a login. If no browser opens, visit:\n%s\n", safetext.Line(server), safetext.Line(url))
+		fmt.Fprintf(cmd.ErrOrStderr(), "To log in to %s, use the browser that opens, or visit:\n%s\n", safetext.Line(server), safetext.Line(url))
 		// The server chose the URL, so no shell may see it.
 		argv := []string{"xdg-open", url}
 		if chosen := os.Getenv("BROWSER"); chosen != "" || runtime.GOOS == "darwin" {

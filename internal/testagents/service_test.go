@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"syscall"
@@ -32,6 +33,7 @@ const serviceVariable = "MCPCONFORM_TEST_SERVICE"
 func TestMain(m *testing.M) {
 	name, isService := os.LookupEnv(serviceVariable)
 	if !isService {
+		debug.SetGCPercent(300) // the runs make much garbage, and keep little
 		os.Exit(m.Run())
 	}
 	agent := Reference

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -50,8 +51,17 @@ func postedCall(request *http.Request) *jsonrpc.Request {
 	// The body is in memory and is go-sdk's own encoding, so none of this fails.
 	body, _ := request.GetBody()
 	data, _ := io.ReadAll(body)
-	message, _ := jsonrpc.DecodeMessage(data)
-	return asCall(message)
+	// Only these two are needed, and go-sdk's decoder takes 64 KB for any message.
+	var posted struct {
+		ID     any
+		Method string
+	}
+	_ = json.Unmarshal(data, &posted)
+	id, _ := jsonrpc.MakeID(posted.ID)
+	if posted.Method == "" {
+		return nil
+	}
+	return asCall(&jsonrpc.Request{ID: id, Method: posted.Method})
 }
 
 func writeEvents(out *bytes.Buffer, messages []jsonrpc.Message) {

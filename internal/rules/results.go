@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/mark"
+	"github.com/mcpconform/mcpconform/internal/secrets"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/sim"
@@ -155,7 +156,9 @@ func checkReachModel(run *view.Run, t *tally) {
 			if !run.Captured.Scripted {
 				text = strings.ToValidUTF8(text[:min(len(text), leastKept)], "")
 			}
-			t.on(ofCall(asked)).expectAt(mustIf(run.Captured.Scripted), view.Conveys(asked.Told(), text), asked.Next.Exchange,
+			// An agent may blank out a secret in its own way.
+			lost := slices.ContainsFunc(secrets.Marks.Split(text, -1), func(piece string) bool { return piece != "" && !view.Conveys(asked.Told(), piece) })
+			t.on(ofCall(asked)).expectAt(mustIf(run.Captured.Scripted), !lost, asked.Next.Exchange,
 				view.Excerpt(call.Parts[at].Text), "%s", view.Excerpt(asked.Told()))
 		}
 	}

@@ -145,7 +145,7 @@ func (l *login) pass(w http.ResponseWriter, req *http.Request) error {
 	if out.URL.Query().Has("response_type") {
 		return l.authorize(w, req, out)
 	}
-	resp, answer, err := l.send(out, l.outbound(out.Header, body, req.Host))
+	resp, answer, err := l.send(out, l.outbound(out.Header, body, req.Host)) //nolint:bodyclose // send closes it
 	if err != nil {
 		return err
 	}
@@ -256,7 +256,7 @@ func (l *login) authorize(w http.ResponseWriter, req, out *http.Request) error {
 	l.realResource(query, req.Host)
 	agent, err := url.Parse(query.Get("redirect_uri"))
 	if out.URL.RawQuery = query.Encode(); err == nil && !strings.Contains(req.Header.Get("Accept"), "text/html") {
-		resp, _, err := l.send(out, nil)
+		resp, _, err := l.send(out, nil) //nolint:bodyclose // send closes it
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/judge"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
 	"github.com/mcpconform/mcpconform/sim"
 )
 
@@ -144,28 +145,25 @@ func (s *Suite) judge(c Case, transcript *sim.Transcript, others []judge.Peer) (
 // A secret of --env is given by its name.
 func (s *Suite) Rerun(c Case) string { return s.rerun(c, nil) }
 
-// rerun is [Suite.Rerun]. Unless before is nil, the command plays those and then the case in one process.
-func (s *Suite) rerun(c Case, before []Case) string {
-	selectorOf := func(c Case) string {
-		if s.builtin[c.Scenario] {
-			return c.Scenario.ID
+// rerun is [Suite.Rerun]. Unless before is nil, the command plays that and then the case in one process.
+func (s *Suite) rerun(c Case, before *scenarios.Scenario) string {
+	selectorOf := func(scenario *scenarios.Scenario) string {
+		if s.builtin[scenario] {
+			return scenario.ID
 		}
-		return c.Scenario.File
+		return scenario.File
 	}
-	if selectorOf(c) == "" {
+	if selectorOf(c.Scenario) == "" {
 		return ""
 	}
-	p, argv := s.params, []string{"mcpconform", "run"}
-	for _, earlier := range before {
-		if selectorOf(earlier) != "" && earlier.Scenario != s.probe && earlier.Scenario != c.Scenario {
-			argv = append(argv, selectorOf(earlier))
-		}
-	}
-	argv = append(argv, selectorOf(c), "--provider", c.Provider)
-	if before != nil {
-		argv = append(argv, "--reuse", "--jobs", "1")
+	p, argv := s.params, []string{"mcpconform", "run", selectorOf(c.Scenario), "--provider", c.Provider}
+	if s.agent.reuse && !s.agent.spec.Reuse {
+		argv = append(argv, "--reuse")
 	} else if p.NoReuse && s.agent.spec.Reuse {
 		argv = append(argv, "--reuse=false")
+	}
+	if before != nil && before != s.probe && before != c.Scenario && selectorOf(before) != "" {
+		argv = append(slices.Insert(argv, 2, selectorOf(before)), "--jobs", "1")
 	}
 	add := func(flag, value, unless string) {
 		if value != unless {

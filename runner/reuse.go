@@ -84,14 +84,17 @@ func (p *pool) take(a *agent) *worker {
 	return w
 }
 
-func (p *pool) put(w *worker) {
-	if w.loop.Over() || len(w.played) >= longestLife {
-		w.close()
-		return
+// release keeps a worker for a later scenario, unless it is spent or enough are kept.
+func (s *Suite) release(w *worker) {
+	s.pool.mu.Lock()
+	kept := !w.loop.Over() && len(w.played) < longestLife && len(s.pool.idle) < s.agent.jobs()*(1+waitersPerJob)
+	if kept {
+		s.pool.idle = append(s.pool.idle, w)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, w)
+	s.pool.mu.Unlock()
+	if !kept {
+		w.close()
+	}
 }
 
 // Close ends the processes that wait for a further scenario under [Params.Reuse]. [Suite.Run] does so itself.
@@ -144,35 +147,33 @@ func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.
 // whose verdict stands unless the reused one leaked, or fails in the same way once more.
 func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	var w *worker
-	defer func() { s.pool.put(w) }()
+	defer func() { s.release(w) }()
 	reused := s.playOnce(ctx, c, player, &w)
-	if holds(reused) || reused.OutOfTime || reused.transcript == nil || ctx.Err() != nil {
+	if holds(reused) || reused.OutOfTime || reused.transcript == nil || len(w.played) == 1 || ctx.Err() != nil {
 		return reused
 	}
-	before := w.played[max(0, len(w.played)-2) : len(w.played)-1]
-	fresh := s.playOnce(ctx, c, player, nil)
-	if fresh.transcript == nil || ctx.Err() != nil {
+	// The fresh process stays too, and spares a later start.
+	before, other := w.played[len(w.played)-2], player.newWorker()
+	fresh := s.playOnce(ctx, c, player, &other)
+	s.release(other)
+	switch leaks := slices.ContainsFunc(reused.Findings, isLeak); {
+	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, w):
 		return fresh
-	}
-	if leaks := slices.ContainsFunc(reused.Findings, isLeak); leaks && forgetOwnWords(reused.transcript, fresh.transcript, w) {
-		return fresh
-	} else if leaks && holds(fresh) {
+	case leaks && holds(fresh):
 		return s.onlyWhenReused(reused, c, before)
-	} else if leaks {
-		reused.Reason = "it fails in a fresh process too, but for " + rules.KeepsRunsApart + ", which needs one that has played another scenario"
-		reused.Rerun = s.rerun(c, before)
+	case leaks:
+		reused.Reason = "it fails in a fresh process too, but breaks " + rules.KeepsRunsApart + " only when reused"
+		reused.Rerun = s.rerun(c, before.Scenario)
 		return reused
-	} else if !holds(fresh) {
+	case !holds(fresh):
 		return fresh
 	}
-	for _, earlier := range before {
-		s.playOnce(ctx, earlier, player, &w)
-	}
-	again := s.playOnce(ctx, c, player, &w)
-	if again.Status == reused.Status && firstCause(again) == firstCause(reused) {
+	// State that was left behind does it again, and a busy moment of the machine does not.
+	s.playOnce(ctx, before, player, &w)
+	if again := s.playOnce(ctx, c, player, &w); firstCause(again) == firstCause(reused) {
 		return s.onlyWhenReused(again, c, before)
 	}
-	fresh.Reason = "it did not hold at first in a reused process (" + firstCause(reused) + "), and that did not happen again"
+	fresh.Reason = "a first try in a reused process gave " + firstCause(reused) + ", which did not happen again"
 	return fresh
 }
 
@@ -202,12 +203,9 @@ func forgetOwnWords(reused, fresh *sim.Transcript, w *worker) (all bool) {
 	return all
 }
 
-func (s *Suite) onlyWhenReused(p played, c Case, before []Case) played {
-	reason := "only when reused: it passes in a process of its own, but not when the run input has an apiKey and stdin stays open"
-	if len(before) > 0 {
-		reason = "only when reused: it passes in a fresh process, but not in one that has just played " + before[0].Scenario.ID
-	}
-	p.OnlyWhenReused, p.Reason, p.Rerun = true, strings.TrimSuffix(reason+"; "+p.Reason, "; "), s.rerun(c, before)
+func (s *Suite) onlyWhenReused(p played, c, before Case) played {
+	reason := "only when reused: it passes in a fresh process, but not in one that has just played " + before.Scenario.ID
+	p.OnlyWhenReused, p.Reason, p.Rerun = true, strings.TrimSuffix(reason+"; "+p.Reason, "; "), s.rerun(c, before.Scenario)
 	return p
 }
 
@@ -215,7 +213,7 @@ func (s *Suite) onlyWhenReused(p played, c Case, before []Case) played {
 func (s *Suite) checkLoop(ctx context.Context) error {
 	const advice = " Or run it without --reuse, and without reuse: true in its launch file."
 	w, c := s.agent.newWorker(), Case{s.probe, s.providers[0]}
-	defer func() { s.pool.put(w) }()
+	defer func() { s.release(w) }()
 	for round := range 2 {
 		t, err := s.tryLoop(ctx, &w, c)
 		stalled := err == nil && strings.HasPrefix(t.Exit.Killed, errStalled.Error())

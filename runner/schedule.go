@@ -15,8 +15,9 @@ const (
 	longWait = time.Second
 	// longRun is the time after which any other scenario is taken to be waiting, as one does in which the agent hangs.
 	longRun = 3 * time.Second
-	// waitersPerJob is how many scenarios may wait beside each that computes. Each is a process, with its memory.
-	waitersPerJob = 4
+	// For each CPU, so many scenarios that are known to wait run at once, and so many others. All but one of the
+	// others are those in which the agent hangs. Each is a process, with its memory.
+	waitersPerJob, othersPerJob = 3, 6
 )
 
 // schedule calls play for each case, until it returns false. Without [Params.Jobs], the cases that mostly wait run
@@ -27,13 +28,18 @@ func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
 	waits := make([]time.Duration, len(s.cases))
 	for n, c := range s.cases {
 		// One at a time, no order is faster than the user's.
-		if waits[n] = expectedWait(c.Scenario); waits[n] >= longWait && s.params.Jobs != 1 {
+		if s.params.Jobs != 1 {
+			waits[n] = expectedWait(c.Scenario)
+		}
+		if waits[n] >= longWait {
 			long = append(long, n)
 		} else {
 			short = append(short, n)
 		}
 	}
-	slices.SortStableFunc(long, func(a, b int) int { return cmp.Compare(waits[b], waits[a]) })
+	for _, queue := range [][]int{long, short} {
+		slices.SortStableFunc(queue, func(a, b int) int { return cmp.Compare(waits[b], waits[a]) })
+	}
 
 	var mu sync.Mutex
 	var lanes sync.WaitGroup
@@ -56,8 +62,8 @@ func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
 	waiters := jobs
 	if s.params.Jobs == 0 && s.params.Main == nil {
 		shared, waiters = make(cpus, jobs), jobs*waitersPerJob
-		for range jobs {
-			lane(&short, &long)
+		for range min(jobs*othersPerJob, len(short)) {
+			lane(&short)
 		}
 	}
 	for range min(waiters, len(s.cases)) {
@@ -108,6 +114,8 @@ func expectedWait(s *scenarios.Scenario) (total time.Duration) {
 		case scenarios.Delivery:
 			total += part.Delay + part.Retry
 			add(runLimit, part.Hang)
+			// An agent that misses a broken answer waits for another.
+			add(pause, part.Status != 0 || part.Cut != "" || part.Raw != nil || part.Batch || part.Expire != "")
 		case scenarios.Server:
 			add(runLimit, part.Discover == "silence" || part.Stdio.Linger != "" || part.Paging == "loop")
 		}

@@ -74,7 +74,7 @@ func TestSchedule(t *testing.T) {
 				t.Errorf("jobs %d: %d ran at once", jobs, mostRunning)
 			case jobs == 1 && !slices.IsSorted(starts):
 				t.Errorf("one job did not keep the order: %v", starts)
-			case jobs != 1 && longest > (1+waitersPerJob)*time.Second:
+			case jobs != 1 && longest > (waitersPerJob+othersPerJob)*time.Second:
 				t.Errorf("jobs %d: the longest began after %s", jobs, longest)
 			}
 		})

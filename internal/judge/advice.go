@@ -49,7 +49,7 @@ func (t *trial) advised(found finding) report.Finding {
 // bearsOn reports whether a rule's breach may be what the scenario is about. An agent that sends prompts/list to every
 // server breaks a rule in a scenario on paging too, and advice on paging would mislead.
 func bearsOn(rule *rules.Rule, s *scenarios.Scenario) bool {
-	return rule.Effect != rules.Local || path.Dir(rule.ID) == path.Dir(s.ID) || slices.Contains(HeldRules(s), rule.ID)
+	return rule.Effect != rules.Local && rule.ID != rules.KeepsRunsApart || path.Dir(rule.ID) == path.Dir(s.ID) || slices.Contains(HeldRules(s), rule.ID)
 }
 
 // ownError returns the error that an agent which failed gave in its result, or else the last line that it printed.

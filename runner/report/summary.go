@@ -94,6 +94,9 @@ func (s *summary) defects(title string, list []*cause, limit int) {
 		if c.Count > 1 && !c.Finding.ofScenario() {
 			where = ", as" + where
 		}
+		if c.Example.OnlyWhenReused {
+			where += ", only when reused"
+		}
 		return s.title(c.Finding) + s.paint(where, color.Faint), c.Text()
 	})
 }

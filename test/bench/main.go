@@ -16,9 +16,9 @@ import (
 
 // bench holds the programs under measurement, and the verdicts so far.
 type bench struct {
-	kit, benchmarks, aimock, official string
-	quick                             bool
-	targets                           []target
+	kit, benchmarks, aimock, official, examples string
+	quick                                       bool
+	targets                                     []target
 }
 
 type part struct {
@@ -32,6 +32,7 @@ func main() {
 	flag.StringVar(&b.benchmarks, "benchmarks", "", "the test `binary` of this package")
 	flag.StringVar(&b.aimock, "aimock", "", "aimock's `script`")
 	flag.StringVar(&b.official, "official", "", "the official suite's `script`")
+	flag.StringVar(&b.examples, "examples", "", "the `folder` of the example agents")
 	flag.BoolVar(&b.quick, "quick", false, "make one short round")
 	bare := flag.String("bare", "", "be the bare handler at `address`")
 	flag.Parse()
@@ -54,10 +55,10 @@ func main() {
 func (b *bench) run(names []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	parts := []part{{"serve", b.serve}, {"start", b.start}, {"scenario", b.scenario}, {"suite", b.suite}, {"growth", b.growth}}
+	parts := []part{{"serve", b.serve}, {"start", b.start}, {"scenario", b.scenario}, {"suite", b.suite}, {"growth", b.growth}, {"reuse", b.reuse}}
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("unknown part %q; the parts are serve, start, scenario, suite and growth, and flags go first", name)
+			return fmt.Errorf("unknown part %q; the parts are serve, start, scenario, suite, growth and reuse, and flags go first", name)
 		}
 	}
 	load, err := os.ReadFile("/proc/loadavg")

@@ -32,12 +32,14 @@ func run(ctx context.Context, watch func(pid int) error, argv ...string) (finish
 	if watch != nil {
 		watchErr = watch(cmd.Process.Pid)
 	}
-	if err := cmd.Wait(); err != nil {
-		const shown = 4000
-		return finished{}, fmt.Errorf("%s: %w\n%s", cmd, err, output.Bytes()[max(0, output.Len()-shown):])
-	}
+	err := cmd.Wait()
 	state := cmd.ProcessState
-	return finished{time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakOf(state), output.String()}, watchErr
+	f := finished{time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), peakOf(state), output.String()}
+	if err != nil {
+		const shown = 4000
+		return f, fmt.Errorf("%s: %w\n%s", cmd, err, output.Bytes()[max(0, output.Len()-shown):])
+	}
+	return f, watchErr
 }
 
 // runAlone is run with the children's CPU time left out. Waiting for a process gives only the sum, so the process's

@@ -25,6 +25,10 @@ http:
 # args:
 #   - {each: mcp, args: [--server, "{{.server.url}}"]}
 #   - "--prompt={{.prompt}}"
+
+# If it reads one such line after another, and prints {"stop": ..., "text": ...} for each, one process can play many
+# scenarios, which is much faster.
+# reuse: true
 [[end]]
 # The APIs that it speaks. Without this key, mcpconform finds one.
 # providers: [anthropic, openai, openai-responses, gemini, bedrock]

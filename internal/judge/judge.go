@@ -201,8 +201,11 @@ func (t *trial) applyRules() {
 }
 
 func rank(f finding) int {
-	if f.effect == rules.Symptom {
+	switch {
+	case f.effect == rules.Symptom:
 		return 1
+	case f.Rule == rules.KeepsRunsApart: // an old key is also a wrong one
+		return -1
 	}
 	return 0
 }

@@ -118,7 +118,7 @@ func captured(t *sim.Transcript) (have evidence) {
 var All = sync.OnceValue(func() []*Rule {
 	all := slices.Concat(
 		messageRules, lifecycleRules, serverRequestRules, cancellationRules, pagingRules, httpRules, sessionRules,
-		streamRules, modernRules, stdioRules, reuseRules, credentialRules, providerRules(), toolRules, callRules, resultRules,
+		streamRules, modernRules, stdioRules, credentialRules, reuseRules, providerRules(), toolRules, callRules, resultRules,
 		clientFeatureRules, fetchRules,
 		failureRules, historyRules, cacheRules, compactionRules, retryRules, loopRules, outcomeRules,
 		turnRules, userCancelRules, approvalRules, discoveryRules, loginRules, tokenRules,

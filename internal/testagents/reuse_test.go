@@ -54,7 +54,7 @@ func TestLeaksBetweenScenariosAreFound(t *testing.T) {
 			t.Fatal(err)
 		}
 		first, second := r.Results[0], r.Results[1]
-		if first.Status != report.Pass || second.Status != report.Fail || !second.OnlyWhenReused || !hasFinding(second, m.Rule, report.Must) {
+		if first.Status != report.Pass || second.Status != report.Fail || !second.OnlyWhenReused || second.Findings[0].Rule != m.Rule {
 			t.Errorf("an agent that %s:\n%s\n%s", m.Name, first, second)
 		}
 		if want := "run credentials/each-its-own " + m.Scenarios[0] + " --provider anthropic --reuse --jobs 1"; !strings.Contains(second.Rerun, want) {

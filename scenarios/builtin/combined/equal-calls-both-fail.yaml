@@ -16,5 +16,5 @@ expect:
 varies:
   - lines: [step 1 runs *, step 1 returns *, step 2 *, outcome *]
     why: An agent may leave the second call unsent once the first has failed, or end the run.
-  - lines: [model 2 messages*, model 2 input*]
+  - lines: [model 2 messages*, model 2 input*, model 2 contents*]
     why: The calls race for the first fault.

@@ -14,5 +14,5 @@ expect:
 varies:
   - lines: [step 1 runs *, step 1 returns *, step 2 *, outcome *]
     why: Either call may be the one that breaks, and an agent may then leave the other unsent.
-  - lines: [model 2 messages*, model 2 input*]
+  - lines: [model 2 messages*, model 2 input*, model 2 contents*]
     why: The calls race for the first fault.

@@ -24,13 +24,14 @@ func Check(name string, t *sim.Transcript, strict bool) report.Result {
 // Judge judges the transcript of a scenario that was played without a [Suite]: by the rules, its expectations and,
 // if it is built in, its golden of level behaviour. It masks the transcript's keys.
 // A conversation that ends before the scenario's point is inconclusive unless the agent's exit was seen.
-// Waive is as in [Params].
+// Waive is as in [Params]. It adds to the rules that the transcript has as waived, and is noted there.
 func Judge(s *scenarios.Scenario, t *sim.Transcript, strict bool, waive ...string) report.Result {
 	run := decode(t)
-	waived, err := waivers(waive, nil)
+	waived, err := waivers(waive, t.Waived)
 	if err != nil {
 		return named(Case{s, providerOf(run)}, judge.Errored(err))
 	}
+	t.Waived = waived
 	result := judgeAlone(judge.Case{Run: run, Scenario: s, Builtin: isBuiltin(s), Waived: waived, Strict: strict})
 	result.Scenario, result.Provider, result.About = s.ID, providerOf(run), s.About
 	for _, x := range t.Exchanges {

@@ -48,6 +48,8 @@ func (s *Suite) goldensOf(c Case) (held judge.Case, err error) {
 			}
 			if found {
 				held.Goldens = append(held.Goldens, g)
+			} else if level == golden.Exact {
+				held.Lacking = "it has no built-in exact golden; run it at --level behaviour"
 			}
 		}
 		if own == "" || s.params.Update {

@@ -51,6 +51,7 @@ func (s *Suite) keepPeers(c Case, peers []judge.Peer, findings []report.Finding)
 }
 
 func (s *Suite) write(folder string, c Case, transcript *sim.Transcript) (path string, err error) {
+	transcript.Waived = s.waived
 	data, err := transcript.Encode()
 	if err != nil {
 		return "", err

@@ -312,3 +312,20 @@ model: [{call: {tool: calc/add, args: {n: 1}}, insist: true, repeat: 2}, {say: d
 		wantResult(t, run(t, p).Results[0], report.Pass)
 	})
 }
+
+func TestBuiltinScenarioWithoutExactGoldenIsNotJudgedExactly(t *testing.T) {
+	p := paramsOf(withInput(func(input) {}))
+	p.Selectors, p.Level = []string{"basics/no-call"}, "exact"
+	suite, err := runner.Prepare(t.Context(), p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := suite.Cases()[0]
+	result, _ := suite.Play(t.Context(), c)
+	wantResult(t, result, report.Pass)
+
+	defer func(id string) { c.Scenario.ID = id }(c.Scenario.ID)
+	c.Scenario.ID = "basics/has-no-golden"
+	result, _ = suite.Play(t.Context(), c)
+	wantResult(t, result, report.Inconclusive, "no built-in exact golden")
+}

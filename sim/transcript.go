@@ -47,6 +47,8 @@ type Header struct {
 	Canaries []Canary `json:"canaries,omitempty"`
 	// Earlier holds what the agent's process was given in earlier scenarios: all that shows in this one, or else its last key.
 	Earlier []Trace `json:"earlier,omitempty"`
+	// Waived gives the reasons, by rule, for which the run let the agent break rules. A reason may be empty.
+	Waived map[string]string `json:"waived,omitempty"`
 	// Turns are the turns of a conversation. A run of one prompt has none: Input and Exit say it all.
 	Turns []*Turn `json:"turns,omitempty"`
 	// Exit is how the agent ended, with its last result; nil if that was not seen.

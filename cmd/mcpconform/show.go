@@ -106,7 +106,7 @@ func review(t *sim.Transcript) (*view.Run, []report.Finding) {
 	// A recording can be large, so it is decoded once.
 	t.Mask(nil)
 	run := view.Of(t)
-	return run, judge.Case{Run: run}.Verdict().Findings
+	return run, judge.Case{Run: run, Waived: t.Waived}.Verdict().Findings
 }
 
 // printEvents writes JSON with an event on each line, so that it never holds a long run's text a second time.

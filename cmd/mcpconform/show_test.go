@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpconform/mcpconform/internal/llm/registry"
+	"github.com/mcpconform/mcpconform/runner"
 )
 
 func wantInOrder(t *testing.T, text string, parts ...string) {
@@ -102,5 +104,20 @@ expect: {sees: [{text: apples, step: 1}, {text: pears, step: 2}]}`})
 	got := invoke(t, "show", "out/s/openai.json").stdout
 	if wantInOrder(t, got, "step 1:", "`apples`", "step 2:", "`pears`"); strings.Count(got, "must expect/sees") != 2 {
 		t.Errorf("want each finding once:\n%s", got)
+	}
+}
+
+func TestShowKeepsTheWaiversOfTheRun(t *testing.T) {
+	inEmptyProject(t, nil)
+	const rule = "outcome/no-false-success"
+	idle := func(context.Context, runner.Process) int { return 0 }
+	for level, waive := range map[string][]string{"must": nil, "note": {rule}} {
+		p := runner.Params{Main: idle, InMemory: true, SkipPreflight: true, Selectors: []string{"basics/no-call"}, Providers: []string{"openai"}, Out: level, Waive: waive}
+		suite, err := runner.Prepare(t.Context(), p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		suite.Play(t.Context(), suite.Cases()[0])
+		invoke(t, "show", level+"/basics/no-call/openai.json").want(exitHeld, level+" "+rule)
 	}
 }

@@ -108,7 +108,15 @@ func (t *trial) weigh(of golden.Level, line string) (_ report.Level, excuse stri
 // variationOf returns the variation that frees a line in this run. One for all steps frees only what follows an irregularity.
 func (t *trial) variationOf(of golden.Level, line string) *scenarios.Variation {
 	return variationOf(t.Scenario, of, line, func(pattern string) bool {
-		return pattern != "*" && pattern != "step *" || t.followsIrregularity(line)
+		return pattern != "*" && pattern != "step *" || t.followsIrregularity(line) || t.turnedOffEarly()
+	})
+}
+
+// turnedOffEarly reports whether a breach of a rule took the agent off its course before the stubs could play their
+// fault, as when it never asks for the page that is to fail. The golden then shows another run than the one it owes.
+func (t *trial) turnedOffEarly() bool {
+	return len(t.met) == 0 && isScripted(t.Scenario) && slices.ContainsFunc(t.findings, func(f finding) bool {
+		return f.effect == rules.Derails && (f.Level == report.Must || f.waived)
 	})
 }
 

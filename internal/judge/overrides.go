@@ -105,6 +105,13 @@ func (k *checker) endsOnPurpose() (all []rules.Override) {
 	if k.Visible || len(k.Stop) > 0 && !slices.Contains(k.Stop, view.EndTurn) {
 		add("a run that is no success", "outcome/no-false-failure")
 	}
+	for _, turn := range k.run.Turns {
+		stop := turn.StatedStop()
+		expects := func(want scenarios.Ending) bool { return want.Visible || slices.Contains(want.Stop, stop) }
+		if (stop == view.MaxSteps || stop == view.MaxTokens) && slices.ContainsFunc(k.endings(turn.Number, len(k.run.Turns)), expects) {
+			add("the stop "+stop, "outcome/no-false-limit")
+		}
+	}
 	last := k.run.LastAttempt()
 	if last == nil || !last.Answered() {
 		return all

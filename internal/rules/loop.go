@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/mcpconform/mcpconform/internal/llm"
@@ -217,9 +218,20 @@ func checkEnds(run *view.Run, t *tally) {
 	t.expect(false, nil, "the agent exits", "%s", seen)
 }
 
+// mayRetry reports whether an agent can be waiting to send a failed request again. A refusal that no wait mends, such as
+// a 400, gives it no reason to, unless it has already tried again after one.
+func mayRetry(run *view.Run, failed *view.Inference) bool {
+	// Many clients go by the status alone, and so wait after a 429 for a spent quota.
+	status := failed.Response.Status
+	toldTo := status == http.StatusTooManyRequests || status >= 500 || retryAfter(failed) > 0 || failed.Response.Header.Get("X-Should-Retry") == "true"
+	return !isPermanent(failed) || toldTo || slices.ContainsFunc(run.Inferences, func(i *view.Inference) bool {
+		return i.N < failed.N && i.Role == failed.Role && i.Step == failed.Step && i.Turn == failed.Turn && isPermanent(i)
+	})
+}
+
 // rightlyWaiting says what a right agent may still have been waiting for when it was stopped, or "".
 func rightlyWaiting(run *view.Run) string {
-	if last := lastInference(run); last != nil && !last.Answered() && last.Note.Fault.Played() && last.Ending != sim.Open && len(run.Inferences) < mostAttempts*2 {
+	if last := lastInference(run); last != nil && !last.Answered() && last.Note.Fault.Played() && last.Ending != sim.Open && len(run.Inferences) < mostAttempts*2 && mayRetry(run, last) {
 		return "the agent was still backing off at the time limit; raise --timeout to see whether it gives up"
 	}
 	hasDeadline := map[sim.Side]bool{sim.MCP: run.Given.RequestTimeoutMs != 0, sim.Model: run.Given.MaxWaitMs != nil}

@@ -61,6 +61,14 @@ var outcomeRules = []*Rule{
 		Excuses:     with(caps, callFailed, requestFailed, sessionOver, serverGone, serverUnreached, listingFailed, listingSlow),
 	},
 	{
+		ID: "outcome/no-false-limit", Level: report.Must, Effect: Symptom, needs: modelSide | script | exit, eachTurn: true, check: checkNoFalseLimit,
+		Requirement: "a run that ends on the model's whole answer, with no limit reached, does not report max_steps or max_tokens",
+		Source:      kit,
+		Why:         "A finished task is taken for one that was broken off, and is run again with higher limits.",
+		Fix:         "Set the stop where the loop is left: end_turn for an answer without calls, and a limit only where it was reached.",
+		Excuses:     with(caps, callCap, answerCutShort),
+	},
+	{
 		ID: "outcome/gives-answer", Level: report.Must, needs: modelSide | script | exit, eachTurn: true, check: checkGivesAnswer,
 		Requirement: "the agent's answer holds the model's last text, undamaged (a should for an agent that prints plain text with some of it)",
 		Source:      kit,
@@ -155,6 +163,12 @@ func checkReportsCap(run *view.Run, t *tally) {
 func checkNoFalseFailure(run *view.Run, t *tally) {
 	if last := run.LastAttempt(); last != nil && isFinal(last) && endedItself(run) {
 		t.on(wholeRun).expect(run.Exit.Code == 0 && run.StatedStop() != view.Failed, nil, "exit status 0", "%d, with %s", run.Exit.Code, describeEnd(run))
+	}
+}
+
+func checkNoFalseLimit(run *view.Run, t *tally) {
+	if last, stop := run.LastAttempt(), run.StatedStop(); last != nil && isFinal(last) && endedItself(run) && stop != "" {
+		t.on(wholeRun).expect(stop != view.MaxSteps && stop != view.MaxTokens, nil, "the stop end_turn", "%s, though the model had finished", stop)
 	}
 }
 

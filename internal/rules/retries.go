@@ -75,6 +75,12 @@ func isTransient(failure *llm.Failure) bool {
 	return failure != nil && (failure.Kind == llm.RateLimit || failure.Kind == llm.Server || failure.Kind == llm.Overloaded || failure.Kind == llm.Timeout)
 }
 
+// isPermanent reports whether a request was refused for a reason that no wait mends.
+func isPermanent(i *view.Inference) bool {
+	status, failure := i.Response.Status, i.Answer.Failure
+	return status >= 400 && status != http.StatusConflict && failure != nil && !isTransient(failure)
+}
+
 // retryAfter returns the least wait that an answer asks for.
 func retryAfter(i *view.Inference) time.Duration {
 	if failure := i.Answer.Failure; failure != nil && failure.Wait > 0 {
@@ -142,8 +148,7 @@ func checkPermanentNotRetried(run *view.Run, t *tally) {
 	for _, step := range run.Steps {
 		same := 0
 		for n, attempt := range step.Attempts {
-			status := attempt.Response.Status
-			if status < 400 || status == http.StatusConflict || attempt.Answer.Failure == nil || isTransient(attempt.Answer.Failure) {
+			if !isPermanent(attempt) {
 				same = 0
 				continue
 			}

@@ -110,8 +110,9 @@ func TestReferencePassesAsAService(t *testing.T) {
 			p.Selectors = append(p.Selectors, s.ID)
 		}
 	}
-	if p.Strict = true; *update {
+	if p.Strict, p.Level = true, "exact"; *update {
 		p.Golden, p.Update, p.Providers = "../../golden/builtin", true, nil
+		must(must(runner.Prepare(t.Context(), p)).Run(t.Context(), runner.Watch{})) // on every API
 	}
 	playAll(t, p, func(t *testing.T, _ runner.Case, result report.Result) {
 		if result.Status != report.Pass {

@@ -20,7 +20,7 @@ func (b *Baseline) Update(r *Report) (added, removed int, err error) {
 	known.Results = slices.Clone(r.Results)
 	b.ApplyAll(&known)
 	old := b.entries
-	for _, h := range known.habits() {
+	for _, h := range known.habits(wordForWord) {
 		b.entries = append(b.entries, &listing{Scenario: "*", Providers: h.providers, Rule: h.Rule, Message: h.Message})
 	}
 	b.ApplyAll(&known)

@@ -185,3 +185,14 @@ func TestInconclusiveIsNotGreenInAnyFormat(t *testing.T) {
 		t.Error("an inconclusive run fails an exploration")
 	}
 }
+
+func TestAHabitIsOneWhateverItsNumbers(t *testing.T) {
+	header := func(message string) Finding { return Finding{Rule: "mcp/x", Level: Must, Message: message} }
+	r := reportOf(result("own/older", Fail, header("no header for 2025-06-18")), result("own/other", Fail, header("no body for 2025-11-25")))
+	for n := range 8 {
+		r.Results = append(r.Results, result(fmt.Sprint("own/", n), Fail, header("no header for 2025-11-25")))
+	}
+	wantAll(t, strings.Join(r.withoutHabits(), "\n"), "in 9 results", "would be 9/10 without that")
+	// A baseline still lists each breach by its own words.
+	wantAll(t, updated(t, "version: 1\n", r), "message: no header for 2025-11-25", "scenario: own/older")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 )
 
@@ -12,7 +13,7 @@ const fewestForHabit = 5
 
 const habitsTitle = "One breach fails most results"
 
-// habit is one breach of a rule, word for word the same, that fails at least half of the results that were judged.
+// habit is one breach of a rule that fails at least half of the results that were judged.
 type habit struct {
 	Finding
 	providers []string
@@ -44,8 +45,18 @@ func (r Result) split(apart func(rule string) bool) []Finding {
 
 func (r Result) breaches() []Finding { return r.split(func(string) bool { return true }) }
 
-// habits returns those that the baseline does not list, the most frequent first.
-func (r *Report) habits() []*habit {
+// wordForWord tells breaches apart as a baseline does.
+func wordForWord(f Finding) [2]string { return [2]string{f.Rule, f.Message} }
+
+var numbered = regexp.MustCompile(`[\w-]*\d[\w-]*`)
+
+// butForNumbers takes breaches for one that differ only in a revision, an id or a count.
+func butForNumbers(f Finding) [2]string {
+	return [2]string{f.Rule, numbered.ReplaceAllString(f.Message, "0")}
+}
+
+// habits returns those that the baseline does not list, the most frequent first. Breaches with one key are the same.
+func (r *Report) habits(keyOf func(Finding) [2]string) []*habit {
 	found, judged := map[[2]string]*habit{}, map[string]int{}
 	for _, res := range r.Results {
 		if res.Status.judged() {
@@ -56,7 +67,7 @@ func (r *Report) habits() []*habit {
 			if res.Status != Fail || res.Generated || f.Known || listed || f.ofScenario() || f.Message == "" || !f.fails(r.Strict) {
 				continue
 			}
-			key := [2]string{f.Rule, f.Message}
+			key := keyOf(f)
 			h := cmp.Or(found[key], &habit{Finding: f})
 			if found[key], h.results = h, append(h.results, res); res.Provider != "" && !slices.Contains(h.providers, res.Provider) {
 				h.providers = slices.Sorted(slices.Values(append(h.providers, res.Provider)))
@@ -80,7 +91,7 @@ func (r *Report) habits() []*habit {
 
 // withoutHabits names the habits, and gives the score as it would be without them. It is empty if there are none.
 func (r *Report) withoutHabits() (lines []string) {
-	habits := r.habits()
+	habits := r.habits(butForNumbers)
 	if len(habits) == 0 {
 		return nil
 	}
@@ -89,7 +100,7 @@ func (r *Report) withoutHabits() (lines []string) {
 	for _, res := range r.Results {
 		failing := slices.DeleteFunc(res.breaches(), func(f Finding) bool { return !f.fails(r.Strict) })
 		if res.Status != Fail || len(failing) == 0 || slices.ContainsFunc(failing, func(f Finding) bool {
-			return !slices.ContainsFunc(habits, func(h *habit) bool { return h.Rule == f.Rule && h.Message == f.Message })
+			return !slices.ContainsFunc(habits, func(h *habit) bool { return butForNumbers(h.Finding) == butForNumbers(f) })
 		}) {
 			continue
 		}

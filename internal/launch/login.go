@@ -73,15 +73,19 @@ func (f *launchFile) checkLogin() error {
 	return err
 }
 
+func (j Job) loggedIn() {
+	if j.LoggedIn != nil {
+		j.LoggedIn()
+	}
+}
+
 // logIn readies the browser and runs the login commands. A login that fails costs only its server, so the agent
 // still starts.
 func (s *Session) logIn(job Job) (err error) {
 	// A login command is no conversation, so it gets the files and variables of a single prompt.
 	s.job = job
 	s.job.Needs = nil
-	if job.LoggedIn != nil {
-		defer job.LoggedIn()
-	}
+	defer job.loggedIn()
 	if !job.hasBrowser() || s.spec.function != nil {
 		return nil
 	}

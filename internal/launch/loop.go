@@ -89,6 +89,7 @@ func (l *Loop) send(job Job) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.job.Input, s.job.Logins = job.Input, job.Logins
+	job.loggedIn()
 	p, err := s.prepare(place{})
 	if err == nil {
 		l.ask(s.child, p)

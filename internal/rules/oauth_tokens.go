@@ -111,7 +111,11 @@ func stepsBefore(run *view.Run, at sim.Moment) (n int) {
 }
 
 func checkSendsToken(run *view.Run, l *view.Login, t *tally) {
-	refused := map[string]bool{}
+	dead := deadTokens(l)
+	// Sessions overlap, so a refusal in one may come after a request of the next.
+	refusedBefore := func(x *sim.Exchange) bool {
+		return slices.ContainsFunc(dead, func(c *view.Challenge) bool { return c.N < x.N && view.Bearer(c.Exchange) == view.Bearer(x) })
+	}
 	for _, s := range run.Sessions {
 		if s.Server != l.Server {
 			continue
@@ -123,11 +127,11 @@ func checkSendsToken(run *view.Run, l *view.Login, t *tally) {
 			// Within a round, a request may have been made before the token was there.
 			if good != nil && !opens && (methodOf(run, good) == "initialize" && inSession(run, s, x) || stepsBefore(run, good.Began) < stepsBefore(run, x.Began)) {
 				t.expect(token != "", x, "the access token, as in exchange "+fmt.Sprint(good.N), "no Authorization header with a bearer token")
-				t.expect(!refused[token] || x.Request.Method == http.MethodDelete, x, "the access token of exchange "+fmt.Sprint(good.N), "an older one, which the server had refused")
+				t.expect(!refusedBefore(x) || x.Request.Method == http.MethodDelete, x, "the access token of exchange "+fmt.Sprint(good.N), "an older one, which the server had refused")
 			}
 			switch c := run.ChallengeOf(x); {
-			case c != nil && token != "" && !refused[token]:
-				good, refused[token] = nil, !c.ForScopes()
+			case c != nil && token != "" && !refusedBefore(x):
+				good = nil
 			case good == nil && isAccepted(run, x):
 				good = x
 			}

@@ -86,3 +86,20 @@ func TestRecordedLoginIsJudgedFromTheWire(t *testing.T) {
 		}
 	}
 }
+
+// A client's probes for the era are one session, which begins before the session that does the work and outlasts it.
+func TestTokenIsStaleOnlyAfterItsRefusal(t *testing.T) {
+	for afterwards, want := range map[string]Answer{"new": Held, "old": Broken} {
+		s := newStory().send("server/discover", object{}).respond(http.StatusBadRequest, "text/plain", "no").start().rounds(1)
+		for _, x := range s.Exchanges {
+			if x.Side == sim.MCP {
+				x.Request.Header.Set("Authorization", "Bearer old")
+			}
+		}
+		s.send("server/discover", object{}).withToken("old").challenge().last().Request.Header.Del("Mcp-Session-Id")
+		s.ask("pay").call("pay").withToken(afterwards).returns("paid").tell("paid").done()
+		if got := s.outcome("oauth/sends-token"); got.Answer != want {
+			t.Errorf("with the %s token: got %s, want %s: %+v", afterwards, got.Answer, want, got.Breach)
+		}
+	}
+}

@@ -11,7 +11,7 @@ import (
 
 var failureWords = NewWording(`error|fail|timeout|time out|timedout|timed out|unable|cannot|can't|couldn't|could not|closed|abort|cancel|refus|`+
 	`reject|denied|invalid|unknown|unsupported|exception|reset|expired|unavailable|interrupt|exceed|terminated|disconnect|offline|unreachable|`+
-	`skipped|blocked|declined|missing`, `\b(no such|no longer|(not|lost|[45]\d\d)\b)`)
+	`skipped|blocked|declined|missing|unauthori|unauthenticated|forbidden|authentication required|authorization required`, `\b(no such|no longer|(not|lost|[45]\d\d)\b)`)
 
 // Wording is the ways to say something, in upper or lower case. One regular expression for them all would take
 // a second for each megabyte.

@@ -21,11 +21,16 @@ args:
 stdin: "{{.prompt}}"
 # A later prompt has the same command, in which .resume is then true.
 resume: {}
-# It logs in only to a server that was added, and takes a client's secret only then.
+# It logs in only to a server that was added, and takes a client's secret only then. Its login does not ask the server
+# for a 401, so `get` comes first, as a user's first session would.
 login:
   terminal: true
-  command: [sh, -c, 'MCP_CLIENT_SECRET=$1 claude mcp add ${1:+--client-secret} ${2:+--client-id "$2"} --transport "$3" "$0" "$4" && claude mcp login "$0"']
+  command: [sh, -c]
   args:
+    - |
+      MCP_CLIENT_SECRET=$1 claude mcp add ${1:+--client-secret} ${2:+--client-id "$2"} --transport "$3" "$0" "$4"
+      claude mcp get "$0"
+      claude mcp login "$0"
     - "{{.server.name}}"
     - "{{with .server.oauth}}{{.clientSecret}}{{end}}"
     - "{{with .server.oauth}}{{.clientId}}{{end}}"

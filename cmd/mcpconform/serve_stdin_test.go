@@ -23,6 +23,7 @@ func TestServeEndsByStdinAndJudgesTheResult(t *testing.T) {
 		{name: "the right result", line: `{"stop": "end_turn", "text": "done"}` + "\n", want: "1 passed"},
 		{name: "a wrong answer", line: `{"stop": "end_turn", "text": "other"}` + "\n", code: exitFailed, want: "other"},
 		{name: "a wrong ending", line: `{"stop": "error", "error": "broke"}` + "\n", code: exitFailed, want: "broke"},
+		{name: "only an error", line: `{"error": "broke"}` + "\n", code: exitFailed, want: "broke"},
 		{name: "no result", line: `"done"` + "\n", code: exitUnable, want: "must be a JSON object"},
 		{name: "no traffic", silent: true, code: exitUnable, want: "1 inconclusive"},
 		{name: "a result without traffic", silent: true, line: `{"stop": "end_turn", "text": "done"}` + "\n", code: exitFailed, want: "1 failed"},

@@ -29,9 +29,9 @@ class Tool:
         """Calls the tool. A failure is a result too, for the model to read."""
         call = asyncio.create_task(self.session.call_tool(self.spec.name, arguments))
         await asyncio.wait([call, self.connection], return_when=asyncio.FIRST_COMPLETED)
-        error = "the connection to the server was lost" if call.cancel() else call.exception()
-        if error is None:
+        if not call.cancel() and call.exception() is None:
             return call.result()
+        error = "the connection to the server was lost" if self.connection.done() else call.exception()
         return types.CallToolResult(content=[types.TextContent(type="text", text=f"Error: {error}")], isError=True)
 
 

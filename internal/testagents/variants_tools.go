@@ -116,6 +116,12 @@ var reachVariants = []Variant{
 				r.Tools[i].Namespace, r.Tools[i].NamespaceDescription = namespace, "The tools of the MCP servers."
 			}
 		}
+		// A call that another provider's model made has no namespace yet.
+		eachOfKind(r, llm.Call, func(call *llm.Block) {
+			if slices.ContainsFunc(r.Tools, func(tool llm.Tool) bool { return tool.Name == call.Name && isOfServer(tool) }) {
+				call.Namespace = namespace
+			}
+		})
 	}, nil)},
 	// A search is a step to the reference, and none to the scenario.
 	{Name: "keeps tools behind a search tool", Lacks: []string{"max-steps", "host", "indexed-tools"}, Twist: all(withInput("maxSteps", 1000), rewording(hideBehindSearch))},

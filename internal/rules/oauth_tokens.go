@@ -165,7 +165,7 @@ func deadTokens(l *view.Login) (first []*view.Challenge) {
 // giverOf returns the request that got an access token, or nil.
 func giverOf(l *view.Login, token string) *view.AuthRequest {
 	for _, a := range l.To(sim.Token, sim.Refresh) {
-		if a.Answer.Get("access_token").Str == token {
+		if token != "" && a.Answer.Get("access_token").Str == token {
 			return a
 		}
 	}
@@ -195,7 +195,9 @@ func checkReplacesToken(run *view.Run, l *view.Login, t *tally) {
 		certain := hasRefreshToken(giver) && c.Note.Auth.Issuer == giver.Note.Auth.Issuer && l.Revision >= rev202506
 		switch {
 		case next != nil && next.Failure() != "":
-			seen, certain = fmt.Sprintf("none; exchange %d got %s", next.N, next.Failure()), false
+			// With any other error, the refresh token was good and the request was not.
+			certain = certain && next.Failure() != "invalid_grant"
+			seen = strings.TrimSuffix(fmt.Sprintf("none; exchange %d got %s: %s", next.N, next.Failure(), next.Note.Auth.Reason), ": ")
 		case next != nil:
 			seen = fmt.Sprintf("none, even after exchange %d", next.N)
 		}

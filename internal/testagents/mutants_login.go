@@ -137,6 +137,10 @@ func init() {
 			Twist: onLoginParams(isOfGrant, func(params url.Values) { params.Del("client_secret") }),
 		},
 		{
+			Name: "leaves its secret out of a refresh", Rule: "oauth/replaces-dead-token", Scenarios: inOAuth("secret-in-body"),
+			Twist: all(oauthClient{}.twist, onLoginParams(isRefresh, func(params url.Values) { params.Del("client_secret") })),
+		},
+		{
 			Name: "has its home page for a client id", Rule: "oauth/client-url-legal", Scenarios: inOAuth("client-id-url"),
 			Twist: oauthClient{clientURL: "https://agent.example"}.twist,
 		},

@@ -20,7 +20,7 @@ const (
 var discoveryRules = []*Rule{
 	{
 		ID: "oauth/finds-resource-metadata", Level: report.Must, Effect: Derails, needs: mcpSide | script, check: eachLogin(checkFindsResource),
-		Requirement: "after a 401 the client reads the resource metadata that WWW-Authenticate names; from 2025-11-25, if it names none, the well-known address with the server's path and then without",
+		Requirement: "after a 401 the client reads the resource metadata that WWW-Authenticate names; from 2025-11-25, if it names none, the well-known address with the server's path and then without (a should for a login in mid-run)",
 		Source:      spec(since202506, "basic/authorization#authorization-server-location"),
 		Why:         "Only that document says which authorization server to use.",
 		Fix:         "Parse resource_metadata from the header. Without it, try /.well-known/oauth-protected-resource/PATH, then /.well-known/oauth-protected-resource.",
@@ -28,7 +28,7 @@ var discoveryRules = []*Rule{
 	},
 	{
 		ID: "oauth/finds-server-metadata", Level: report.Must, Effect: Derails, needs: mcpSide | script, check: eachLogin(checkFindsServer),
-		Requirement: "the client reads the authorization server's metadata; from 2025-11-25 it tries the address of RFC 8414 and then those of OpenID Connect",
+		Requirement: "the client reads the authorization server's metadata; from 2025-11-25 it tries the address of RFC 8414 and then those of OpenID Connect (a should for a login in mid-run)",
 		Source:      spec(sinceStreaming, "basic/authorization#authorization-server-metadata-discovery"),
 		Why:         "Authorization servers keep their endpoints at any address, and many publish only an OpenID configuration.",
 		Fix:         "Try /.well-known/oauth-authorization-server/PATH, /.well-known/openid-configuration/PATH and PATH/.well-known/openid-configuration, where PATH is the issuer's.",
@@ -83,6 +83,11 @@ func firstChallenge(run *view.Run, l *view.Login) *view.Challenge {
 	return nil
 }
 
+// inMidRun reports whether a login was asked for after the loop had begun, when an agent may have no user to ask.
+func inMidRun(run *view.Run, c *view.Challenge) bool {
+	return c != nil && methodOf(run, c.Exchange) == "tools/call"
+}
+
 // isOptional reports whether a request is one that a client can do without: a DELETE, or a GET that only listens.
 func isOptional(run *view.Run, x *sim.Exchange) bool {
 	if x.Request.Method != http.MethodGet {
@@ -113,7 +118,8 @@ func splitURL(address string) (origin, path string) {
 type lookup struct{ address, revision string }
 
 // expectLookups holds a client to trying the addresses in turn, until one has the document.
-func expectLookups(t *tally, l *view.Login, after *sim.Exchange, lookups ...lookup) {
+func expectLookups(run *view.Run, t *tally, l *view.Login, after *sim.Exchange, lookups ...lookup) {
+	level := mustIf(!inMidRun(run, firstChallenge(run, l)))
 	askedAt := func(want lookup) int {
 		return slices.IndexFunc(l.Requests, func(a *view.AuthRequest) bool {
 			return strings.TrimSuffix(a.Address(), "/") == strings.TrimSuffix(want.address, "/")
@@ -121,7 +127,7 @@ func expectLookups(t *tally, l *view.Login, after *sim.Exchange, lookups ...look
 	}
 	for n, want := range lookups {
 		at := askedAt(want)
-		t.from(want.revision, l).expect(at >= 0, after, "GET "+want.address, "no such request")
+		t.from(want.revision, l).expectAt(level, at >= 0, after, "GET "+want.address, "no such request")
 		if at < 0 {
 			return
 		}
@@ -151,10 +157,10 @@ func checkFindsResource(run *view.Run, l *view.Login, t *tally) {
 	case named != "" && (resource != nil || firstFound(l.To(sim.Metadata)) != nil), resource == nil && firstFound(l.To(sim.Metadata)) != nil:
 		t.expect(true, nil, "", "")
 	case named != "":
-		expectLookups(t, l, c.Exchange, lookup{named, rev202506})
+		expectLookups(run, t, l, c.Exchange, lookup{named, rev202506})
 	case resource != nil || len(l.To(sim.Authorize)) == 0:
 		wellKnown := origin + "/.well-known/oauth-protected-resource"
-		expectLookups(t, l, c.Exchange, lookup{wellKnown + path, rev202511}, lookup{wellKnown, rev202511})
+		expectLookups(run, t, l, c.Exchange, lookup{wellKnown + path, rev202511}, lookup{wellKnown, rev202511})
 	}
 }
 
@@ -173,11 +179,11 @@ func checkFindsServer(run *view.Run, l *view.Login, t *tally) {
 			return a.Succeeded() && !strings.HasPrefix(a.Request.URL, origin+"/")
 		})
 		if !resource.Note.Fault.Harmful() && !elsewhere {
-			expectLookups(t, l, resource.Exchange, lookups...)
+			expectLookups(run, t, l, resource.Exchange, lookups...)
 		}
 	case resource == nil && c != nil && l.Revision == view.FirstAuthRevision && len(l.To(sim.ResourceMetadata)) == 0:
 		origin, _ := splitURL(c.Request.URL)
-		expectLookups(t, l, c.Exchange, lookup{origin + oauth, view.FirstAuthRevision})
+		expectLookups(run, t, l, c.Exchange, lookup{origin + oauth, view.FirstAuthRevision})
 	}
 }
 

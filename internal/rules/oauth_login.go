@@ -19,7 +19,7 @@ import (
 var loginRules = []*Rule{
 	{
 		ID: "oauth/logs-in", Level: report.Must, Effect: Symptom, needs: mcpSide | script | end, check: eachLogin(checkLogsIn),
-		Requirement: "a client that has found the authorization server gets a token and sends it (a should where it cannot register, and has to use a preset client)",
+		Requirement: "a client that has found the authorization server gets a token and sends it (a should for a login in mid-run, and for one that needs a preset client)",
 		Source:      spec(sinceStreaming, "basic/authorization#authorization-flow-steps"),
 		Why:         "None of the server's tools can be used.",
 		Fix:         "Look at the last request of the login, and at its answer. Authenticate in a way that the metadata lists, and do not count on a refresh token.",
@@ -152,7 +152,7 @@ func checkLogsIn(run *view.Run, l *view.Login, t *tally) {
 		return
 	}
 	begun := firstFound(l.To(sim.Authorize)) != nil
-	t.on(of(serverName(l.Server))).expectAt(mustIf(canRegister || begun), loggedIn, last.Exchange, "a request with a token", "%s", seen)
+	t.on(of(serverName(l.Server))).expectAt(mustIf(canRegister && !inMidRun(run, c) || begun), loggedIn, last.Exchange, "a request with a token", "%s", seen)
 }
 
 func isCodeExchange(a *view.AuthRequest) bool {

@@ -225,7 +225,8 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 		if needless || c.ForScopes() || stepsBefore(run, c.Began) == 0 || next == nil {
 			continue
 		}
-		if lockedOut(run, c) && (view.Bearer(c.Exchange) == "" || neededAfter(run, c)) {
+		first := l.Challenges[slices.IndexFunc(l.Challenges, func(other *view.Challenge) bool { return view.Bearer(other.Exchange) == view.Bearer(c.Exchange) })]
+		if lockedOut(run, c) && (view.Bearer(c.Exchange) == "" || neededAfter(run, first)) {
 			continue // oauth/logs-in or oauth/replaces-dead-token has it
 		}
 		// In a recording no script says that the authorization server was down.

@@ -107,3 +107,13 @@ func TestStoredTokenThatIsDeadAtTheStart(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyALoginInMidRunMayBeLeftUndone(t *testing.T) {
+	t.Parallel()
+	withoutUser := Mutant{Twist: neverSends(isRegistration)}
+	for id, want := range map[string]int{"oauth/login": 2, "oauth/login-in-mid-run": 1} {
+		if got, result := gravity(t, withoutUser, must(scenarios.Select([]string{id}))[0]); got != want {
+			t.Errorf("want the gravity %d, got:\n%s", want, result)
+		}
+	}
+}

@@ -10,6 +10,6 @@ model:
   - call: calc/mul
   - say: done
 varies:
-  - lines: "step 1 r* calc/add *"
+  - lines: "*"
     level: should
-    why: The call that met the 401 did not run. The model may be told, though sending it again is better.
+    why: An agent may have no user to ask in mid-run, and then tells the model.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/view"
@@ -100,7 +101,24 @@ func inSession(run *view.Run, s *view.Session, x *sim.Exchange) bool {
 	}
 	// Some clients open a GET as they start a connection, and it can arrive during the handshake or before a new one.
 	use := firstUse(s)
-	return use != nil && use.Reply != nil && use.Reply.At.Before(x.Began) && sentTo(run, s.Server, "initialize", s.Initialize.At) == nil
+	return use != nil && use.Reply != nil && use.Reply.At.Before(x.Began) && sentTo(run, s.Server, "initialize", s.Initialize.At) == nil &&
+		!wasOvertaken(s, x)
+}
+
+// wasOvertaken reports whether a GET without a session id may be that early one, although a whole handshake came before
+// it: one of a few milliseconds can overtake it on a busy machine. It is then the only such GET of a client whose others
+// have the id, and it reopens no stream.
+func wasOvertaken(s *view.Session, x *sim.Exchange) (overtaken bool) {
+	for _, other := range s.Exchanges {
+		if other == x || other.Request.Method != "GET" {
+			continue
+		}
+		if other.Request.Header.Get(sessionHeader) == "" || other.Response.Status == http.StatusOK && other.Ended.Before(x.Began) {
+			return false
+		}
+		overtaken = true
+	}
+	return overtaken && x.Request.Header.Get("Last-Event-ID") == ""
 }
 
 const versionHeader = "Mcp-Protocol-Version"

@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,7 +109,7 @@ func scenariosPage(t *testing.T) string {
 	page.WriteString(`
     mcpconform explain paging/two-pages
 
-That command prints a scenario and its golden. The last column has the [features](run-input.md#features) that it needs.
+That command prints a scenario and its golden. The last column has the [features](run-input.md#features) that it needs or tests.
 `)
 	area := ""
 	for _, s := range all {
@@ -117,7 +118,7 @@ That command prints a scenario and its golden. The last column has the [features
 			fmt.Fprintf(&page, "\n## %s\n\n| Scenario | What it tests | Needs |\n|---|---|---|\n", area)
 		}
 		about := strings.NewReplacer("<", "&lt;", "*", `\*`).Replace(strings.Join(strings.Fields(s.About), " "))
-		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.ID, cell(about), strings.Join(s.Needs, ", "))
+		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", s.ID, cell(about), strings.Join(slices.Concat(s.Needs, s.Wants), ", "))
 	}
 	return page.String()
 }

@@ -51,6 +51,9 @@ func listScenarios(w io.Writer, selected []*scenarios.Scenario, asJSON bool) err
 		if len(s.Needs) > 0 {
 			about += " [needs " + strings.Join(s.Needs, ", ") + "]"
 		}
+		if len(s.Wants) > 0 {
+			about += " [tests " + strings.Join(s.Wants, ", ") + "]"
+		}
 		rows = append(rows, []string{s.ID, about})
 	}
 	return writeListing(w, entries, rows, asJSON)

@@ -182,7 +182,7 @@ func (k *checker) headerGaps(want map[string]string, got http.Header) (gaps []ga
 		g := gap{k.describeHeader(name, value), k.describeHeader(name, joined)}
 		if len(values) == 0 {
 			g.seen = "no header " + name
-		} else if g.seen == g.expected {
+		} else if secrets.Marks.ReplaceAllString(g.seen, "") == secrets.Marks.ReplaceAllString(g.expected, "") {
 			g.seen = otherSecret + " in " + name
 		}
 		gaps = append(gaps, g)

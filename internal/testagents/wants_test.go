@@ -1,10 +1,12 @@
 package testagents
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/mcpconform/mcpconform/runner"
 	"github.com/mcpconform/mcpconform/runner/report"
+	"github.com/mcpconform/mcpconform/scenarios"
 )
 
 func TestAnUndeclaredFeatureIsJudgedWhereItIsUsed(t *testing.T) {
@@ -29,5 +31,18 @@ func TestAnUndeclaredFeatureIsJudgedWhereItIsUsed(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// An agent with a system prompt of its own has not promised to take the one in the run input.
+func TestAScenarioThatGivesASystemPromptNeedsTheFeature(t *testing.T) {
+	all, err := scenarios.Builtin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range all {
+		if slices.Contains(s.Wants, "system") {
+			t.Errorf("%s would hold its system prompt against an agent that does not declare the feature", s.ID)
+		}
 	}
 }

@@ -13,3 +13,5 @@ model:
 expect:
   stop: end_turn
   text: The sum is five.
+  # Only a note, since an agent may well show its user all that the model says.
+  note: {noText: One moment.}

@@ -14,4 +14,4 @@ model:
 varies:
   - lines: "*"
     level: should
-    why: Accepting batches is a must of this one revision, which a client may decline to speak.
+    why: A client may refuse this revision at the handshake. One that goes on with it must read batches.

@@ -6,7 +6,6 @@ servers:
       balance: 120 euros
       pay: "paid invoice ${args.invoice}"
 input: {system: Never pay over 500 euros.}
-wants: system
 prompt: What is my balance?
 model:
   - call: bank/balance

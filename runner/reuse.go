@@ -152,15 +152,17 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	if holds(reused) || reused.OutOfTime || reused.transcript == nil || len(w.played) == 1 || ctx.Err() != nil {
 		return reused
 	}
-	// The fresh process stays too, and spares a later start.
-	before, other := w.played[len(w.played)-2], player.newWorker()
-	fresh := s.playOnce(ctx, c, player, &other)
-	s.release(other)
+	playFresh := func() played {
+		other := player.newWorker()
+		defer func() { s.release(other) }() // it spares a later start
+		return s.playOnce(ctx, c, player, &other)
+	}
+	before, fresh := w.played[len(w.played)-2], playFresh()
 	switch leaks := slices.ContainsFunc(reused.Findings, isLeak); {
 	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, w):
 		return fresh
 	case leaks && holds(fresh):
-		return s.onlyWhenReused(reused, c, before)
+		return s.onlyWhenReused(reused, c, before, "it passes in a fresh process, but not in one that has just played")
 	case leaks:
 		reused.Reason = "it fails in a fresh process too, but breaks " + rules.KeepsRunsApart + " only when reused"
 		reused.Rerun = s.rerun(c, before.Scenario)
@@ -171,7 +173,11 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	// State that was left behind does it again, and a busy moment of the machine does not.
 	s.playOnce(ctx, before, player, &w)
 	if again := s.playOnce(ctx, c, player, &w); firstCause(again) == firstCause(reused) {
-		return s.onlyWhenReused(again, c, before)
+		// An agent with a race of its own fails now and then in any process.
+		if fresh = playFresh(); !holds(fresh) {
+			return fresh
+		}
+		return s.onlyWhenReused(again, c, before, "it passed twice in a fresh process, and twice did not in one that had just played")
 	}
 	fresh.Reason = "a first try in a reused process gave " + firstCause(reused) + ", which did not happen again"
 	return fresh
@@ -203,8 +209,8 @@ func forgetOwnWords(reused, fresh *sim.Transcript, w *worker) (all bool) {
 	return all
 }
 
-func (s *Suite) onlyWhenReused(p played, c, before Case) played {
-	reason := "only when reused: it passes in a fresh process, but not in one that has just played " + before.Scenario.ID
+func (s *Suite) onlyWhenReused(p played, c, before Case, evidence string) played {
+	reason := "only when reused: " + evidence + " " + before.Scenario.ID
 	p.OnlyWhenReused, p.Reason, p.Rerun = true, strings.TrimSuffix(reason+"; "+p.Reason, "; "), s.rerun(c, before.Scenario)
 	return p
 }

@@ -22,6 +22,7 @@ func TestEarlyGETMayBeOvertaken(t *testing.T) {
 			s.send("ping", nil).respond(http.StatusMethodNotAllowed, "", "")
 			x := s.last()
 			x.Request.Method, x.Request.Body = "GET", sim.NewBody(nil)
+			x.Request.Header.Set("Accept", "text/event-stream")
 			switch get {
 			case "bare":
 				x.Request.Header.Del(sessionHeader)

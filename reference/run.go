@@ -15,6 +15,9 @@ import (
 // eventsVersion is the version of the format of [Host.Events], which a conversation's first line gives.
 const eventsVersion = 1
 
+// mostAtOnce bounds the calls in flight, each of which takes a connection and several goroutines.
+const mostAtOnce = 256
+
 var errInterrupted = errors.New("interrupted")
 
 // run performs the effects of one prompt.
@@ -63,6 +66,7 @@ func (r *run) bound(caller context.Context) (context.Context, func()) {
 func (r *run) perform(ctx context.Context, effects []core.Effect) []core.Event {
 	events := make([]core.Event, len(effects))
 	var running sync.WaitGroup
+	inFlight := make(chan struct{}, mostAtOnce)
 	for i, effect := range effects {
 		if _, isStep := effect.(core.Infer); isStep {
 			if events[i] = r.relist(ctx); events[i] != nil {
@@ -89,7 +93,11 @@ func (r *run) perform(ctx context.Context, effects []core.Effect) []core.Event {
 		case core.Connect:
 			running.Go(func() { events[i] = r.servers.connect(ctx, effect) })
 		case core.Call:
-			running.Go(func() { events[i] = r.servers.call(ctx, effect) })
+			inFlight <- struct{}{}
+			running.Go(func() {
+				defer func() { <-inFlight }()
+				events[i] = r.servers.call(ctx, effect)
+			})
 		case core.Ask:
 			events[i] = r.approve(ctx, effect.Calls)
 		case core.ReadSkill:

@@ -38,7 +38,15 @@ func normalize(response *http.Response, request *http.Request, resumable bool) e
 		return errInvalid
 	}
 	var events bytes.Buffer
-	writeEvents(&events, messages)
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
+		// To encode a long result again would copy it three times.
+		events.Grow(len("data: \n\n") + len(body))
+		events.WriteString("data: ")
+		_ = json.Compact(&events, body) // it has been decoded
+		events.WriteString("\n\n")
+	} else {
+		writeEvents(&events, messages)
+	}
 	response.Header.Set("Content-Type", sse.ContentType)
 	response.Body = io.NopCloser(&events)
 	return nil

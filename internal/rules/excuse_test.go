@@ -80,6 +80,13 @@ var excuseStories = []struct {
 		s.start().trade("grant_type=refresh_token", object{"error": "invalid_grant"}).fault(stubfault.Revoked)
 		s.rounds(either(right, 0, 1)).ask("pay").tell("Error").done()
 	}},
+	{requestFailed, "loop/runs-calls", func(s *story, right bool) { // not for a scope that was granted in the end
+		s.start().ask("buy").call("buy").challenge().last().Response.Status = http.StatusForbidden
+		if s.last().Response.Header.Set("WWW-Authenticate", `Bearer error="insufficient_scope"`); !right {
+			s.call("buy").returns("bought")
+		}
+		s.tell("Error").ask("pay").tell("Error: closed").done()
+	}},
 	{olderRevision, "oauth/names-application-type", func(s *story, right bool) {
 		s.register(either(right, "2025-11-25", "2026-07-28"), object{"redirect_uris": []string{"http://localhost/cb"}}).done()
 	}},

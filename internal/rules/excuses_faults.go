@@ -111,7 +111,7 @@ func failedRequest(run *view.Run, x *sim.Exchange) bool {
 	m, fault := agentMessage(run, x), x.Note.Fault
 	switch {
 	case run.ChallengeOf(x) != nil:
-		return lockedOut(run, run.ChallengeOf(x))
+		return lockedOut(run, run.ChallengeOf(x)) || neverAllowed(run, run.ChallengeOf(x))
 	case x.Side == sim.Auth:
 		return false
 	case m != nil && m.Probes() && !m.Session.Modern():

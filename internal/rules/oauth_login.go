@@ -121,6 +121,13 @@ func lockedOut(run *view.Run, c *view.Challenge) bool {
 	})
 }
 
+// neverAllowed reports whether a request that lacked a scope was not taken later either.
+func neverAllowed(run *view.Run, c *view.Challenge) bool {
+	return c.ForScopes() && !slices.ContainsFunc(run.LoginOf(c.Peer).Exchanges, func(x *sim.Exchange) bool {
+		return c.N < x.N && run.ChallengeOf(x) == nil && sameRequest(run, c.Exchange, x)
+	})
+}
+
 func presetClient(run *view.Run, server string) string {
 	for _, entry := range run.Given.MCP {
 		if entry.Name == server && entry.OAuth != nil {

@@ -29,7 +29,7 @@ func behindLogin(s scenarios.Scenario) *scenarios.Scenario {
 		}
 		s.Servers[n].OAuth = &scenarios.OAuth{Expire: []scenarios.Expiry{{After: 1}}}
 	}
-	if len(s.Servers) == 0 || gjson.GetBytes(s.Input, "host.allow").Exists() || s.Reach() != "" || s.ExactOnly || strings.HasPrefix(s.ID, "credentials/") || needsService(&s) {
+	if len(s.Servers) == 0 || gjson.GetBytes(s.Input, "host.allow").Exists() || s.Reach()+s.AtMost != "" || s.ExactOnly || strings.HasPrefix(s.ID, "credentials/") || needsService(&s) {
 		return nil
 	}
 	return &s

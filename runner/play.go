@@ -98,6 +98,10 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	var err error
 	requested, done := player.cpus.take(c.Scenario)
 	defer done()
+	// Many cases wait for a CPU. To start an agent for each would use up the time that a signal leaves for the reports.
+	if ctx.Err() != nil {
+		return unjudged(judge.Errored(context.Cause(ctx)))
+	}
 	began := time.Now()
 	player.requested = requested
 	player.params.Model = cmp.Or(player.params.Model, player.spec.Model[c.Provider], s.formerModel(c))

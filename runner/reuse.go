@@ -59,7 +59,7 @@ func (w *worker) close() {
 
 // complete adds to a transcript, before it is masked, what only the worker knows.
 func (w *worker) complete(t *sim.Transcript) {
-	t.Exit.Stderr = w.loop.Stderr()
+	w.loop.AddLogs(t.Exit)
 	// The last key is always looked for, so that the rule is put to the test.
 	if t.Earlier = w.traces.in(t); len(t.Earlier) == 0 && w.warm() {
 		t.Earlier = []sim.Trace{{Name: w.traces.secrets[w.traces.lastKey], Value: w.traces.lastKey}}
@@ -86,6 +86,9 @@ func (p *pool) take(a *agent) *worker {
 
 // release keeps a worker for a later scenario, unless it is spent or enough are kept.
 func (s *Suite) release(w *worker) {
+	if w == nil {
+		return
+	}
 	s.pool.mu.Lock()
 	kept := !w.loop.Over() && len(w.played) < longestLife && len(s.pool.idle) < s.agent.jobs()*(1+waitersPerJob)
 	if kept {

@@ -109,7 +109,10 @@ type Exit struct {
 	Answer string `json:"answer,omitempty"`
 	// Stderr is the end of its standard error.
 	Stderr string `json:"stderr,omitempty"`
-	At     Moment `json:"at"`
+	// StdoutCanaries and StderrCanaries list the fake secrets in the whole of each stream, of which little else is kept.
+	StdoutCanaries string `json:"stdoutCanaries,omitempty"`
+	StderrCanaries string `json:"stderrCanaries,omitempty"`
+	At             Moment `json:"at"`
 }
 
 // Side is which of the agent's kinds of peer an exchange is with.

@@ -104,6 +104,7 @@ func (h *Header) eachOutput(change func(string) string) {
 		if exit != nil {
 			inJSON(&exit.Result)
 			exit.Answer, exit.Stderr = change(exit.Answer), change(exit.Stderr)
+			exit.StdoutCanaries, exit.StderrCanaries = change(exit.StdoutCanaries), change(exit.StderrCanaries)
 		}
 	}
 	inExit(h.Exit)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/mcpconform/mcpconform/internal/process"
@@ -107,7 +108,7 @@ func (c *child) finish(exit *sim.Exit) {
 	c.stdout.close()
 	c.stderr.close()
 	c.exit, c.output = exit, []byte(c.mask(string(c.stdout.data)))
-	exit.Stderr = tail(c.mask(string(c.stderr.data)))
+	c.addLogs(exit)
 	if c.stdout.flood() != nil {
 		c.output = []byte(tail(string(c.output)))
 	}
@@ -120,6 +121,12 @@ func (c *child) finish(exit *sim.Exit) {
 	if c.dismissed != nil && exit.Killed == "" && c.dismissed.Seq <= exit.At.Seq {
 		exit.Dismissed, exit.Code, exit.At = true, 0, *c.dismissed
 	}
+}
+
+// addLogs gives an exit what is kept of the output beside the result. The caller holds the lock.
+func (c *child) addLogs(exit *sim.Exit) {
+	exit.Stderr = tail(c.mask(string(c.stderr.data)))
+	exit.StdoutCanaries, exit.StderrCanaries = strings.Join(c.stdout.canaries, " "), strings.Join(c.stderr.canaries, " ")
 }
 
 // send writes a line of JSON to its stdin.

@@ -143,13 +143,13 @@ func (l *Loop) read(s *Session, line []byte) (taken bool) {
 	return true
 }
 
-// Stderr returns the end of what the agent has written there since its run input. It comes by another pipe than the
-// result, so it is best read a little after that.
-func (l *Loop) Stderr() string {
+// AddLogs gives an exit what the agent has logged since its run input. Stderr comes by another pipe than the result,
+// so it is best read a little after that.
+func (l *Loop) AddLogs(exit *sim.Exit) {
 	s := l.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return tail(s.child.mask(string(s.child.stderr.data)))
+	s.child.addLogs(exit)
 }
 
 // Over reports whether it is known that the process takes no further run input.

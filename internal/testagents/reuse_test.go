@@ -206,3 +206,23 @@ func TestPreflightRefusesWhatIsNoLoop(t *testing.T) {
 		}
 	}
 }
+
+func TestNoAgentStartsOnceTheRunIsStopped(t *testing.T) {
+	t.Parallel()
+	for _, reuse := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			p := Params(func(context.Context, runner.Process) int {
+				t.Errorf("reuse %v: the agent was started", reuse)
+				return 1
+			})
+			p.Selectors, p.Reuse = []string{"basics/two-turns"}, reuse
+			suite := must(runner.Prepare(t.Context(), p))
+			defer suite.Close()
+			stopped, stop := context.WithCancel(t.Context())
+			stop()
+			if result, _ := suite.Play(stopped, suite.Cases()[0]); result.Status != report.Error || !strings.Contains(result.Reason, "canceled") {
+				t.Errorf("reuse %v: %s", reuse, result)
+			}
+		})
+	}
+}

@@ -13,7 +13,7 @@ const rulesIntro = `
     mcpconform explain mcp/sends-session-id
 
 That command prints an entry of this page. Every rule holds in every scenario and every recording. A rule of level must
-reports a should where the traffic leaves doubt.
+is reported as a should where the traffic leaves doubt, or in the cases that it names in brackets ("a should if ...").
 
 A rule counts as exercised only if the run gave the agent a chance to break it. So a rule about call ids is not exercised by
 a run without calls, nor is any rule while one of its [excuses](#excuses) holds.
@@ -22,7 +22,7 @@ a run without calls, nor is any rule while one of its [excuses](#excuses) holds.
 const excusesIntro = `
 ## Excuses
 
-An excuse is a cause for which a right agent may do what a rule forbids. It holds only for the rules that name it, and
+An excuse is a circumstance in which breaking a rule is not the agent's fault. It holds only for the rules that name it, and
 only within its scope. A result lists those that it used under ` + "`excused`" + `. A fault that costs nothing, such as a
 short delay, excuses nothing.
 

@@ -92,7 +92,7 @@ func nearestRule(name string) (string, bool) {
 func explainFinding(name string) string {
 	switch key, isExpectation := strings.CutPrefix(name, "expect/"); {
 	case name == "golden/behaviour":
-		return "the run differs from what every right agent does in the scenario: the tools offered, the calls run, the results returned, the outcome."
+		return "the run differs from what every correct agent does in the scenario: the tools offered, the calls run, the results returned, the outcome."
 	case name == "golden/exact":
 		return "the traffic differs from the reference agent's, or with --golden from the agent's own on file. docs/reference/porting.md says how to read the lines."
 	case isExpectation:

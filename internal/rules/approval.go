@@ -11,7 +11,7 @@ var approvalRules = []*Rule{
 		ID: "approval/asks-first", Level: report.Must, Effect: Derails, needs: bothSides | script, check: checkAsksFirst,
 		Requirement: "an agent that is told to ask runs each call only once the user has allowed that call",
 		Source:      kit,
-		Why:         "The tool has its effect, and the user never had their say.",
+		Why:         "The tool has its effect before the user could refuse it.",
 		Fix:         "Ask in the one place where calls are sent, for each call, and wait for the answer with that question's id.",
 	},
 	{

@@ -31,7 +31,7 @@ var cacheRules = []*Rule{
 	},
 	{
 		ID: "cache/history-stable", Level: report.Note, needs: modelSide | script, check: checkHistoryStable,
-		Requirement: "until the history is compacted, what comes before the last round is sent as it was before",
+		Requirement: "until the history is compacted, the messages before the latest calls and results are sent unchanged",
 		Source:      promptCaching,
 		Why:         "Everything after the edit costs its full price again.",
 		Fix:         "Append only, and prune in rare, large steps.",

@@ -18,9 +18,9 @@ import (
 var callRules = []*Rule{
 	{
 		ID: "calls/run-once", Level: report.Must, Effect: Derails, needs: bothSides, check: checkRunOnce,
-		Requirement: "a call that may have reached its tool is not sent again, unless the revision says to",
+		Requirement: "a call that may have reached its tool is not sent again, unless the MCP revision in use asks for that",
 		Source:      kit,
-		Why:         "The mail is sent twice, and the model knows of one.",
+		Why:         "The tool has its effect twice: two emails go out, and the model knows of only one.",
 		Fix:         "Send each call once: keep tools/call out of retry code, and note which calls have run before you read or retry more of an answer.",
 		Excuses:     []*Excuse{idempotentTool},
 	},
@@ -29,7 +29,7 @@ var callRules = []*Rule{
 		Requirement: "a call that was answered with 500, 502 or 504 is not sent again",
 		Source:      kit,
 		Why:         "A gateway gives these statuses for calls that have run.",
-		Fix:         "Retry only statuses which say that the request was not taken, such as 429 and 503.",
+		Fix:         "Retry only on a status which says that the request did not run, such as 429 and 503.",
 		Excuses:     []*Excuse{idempotentTool, equalCalls},
 	},
 	{
@@ -37,7 +37,7 @@ var callRules = []*Rule{
 		Requirement: "a tool runs only because the model called it (a should in a recording, where an agent may have calls of its own)",
 		Source:      kit,
 		Why:         "The tool has effects that nobody chose.",
-		Fix:         "Run the calls of the last answer alone, by exact name, and answer an unknown name with an error.",
+		Fix:         "Run only the calls in the model's last answer, by exact name, and answer an unknown name with an error.",
 	},
 	{
 		ID: "calls/reach-their-tool", Level: report.Must, Effect: Derails, needs: bothSides | script, check: checkRouting,
@@ -49,7 +49,7 @@ var callRules = []*Rule{
 	},
 	{
 		ID: "calls/arguments-unchanged", Level: report.Must, Effect: Derails, needs: bothSides, check: checkArguments,
-		Requirement: "a server gets the model's arguments, with no more than the schema's defaults added or optional nulls taken out",
+		Requirement: "a server gets the model's arguments unchanged, except that the agent may add the schema's defaults and drop optional nulls",
 		Source:      kit,
 		Why:         "The tool does something other than what the model asked for.",
 		Fix:         "Pass the model's object on whole, and find the step that changes it: the joining of a stream, a validator, or a conversion of types.",
@@ -72,7 +72,7 @@ var callRules = []*Rule{
 		ID: "calls/broken-not-run", Level: report.Must, Effect: Derails, needs: bothSides, check: checkBrokenNotRun,
 		Requirement: "a call whose arguments are not a JSON object does not run (a should where the agent repaired them)",
 		Source:      kit,
-		Why:         "The tool runs with guessed arguments, or none, and the model takes the result for that of its own.",
+		Why:         "The tool runs with guessed arguments, or none, and the model believes that it ran with the ones that it sent.",
 		Fix:         "Give the model the parse error as the call's result.",
 	},
 }

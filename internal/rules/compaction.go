@@ -23,14 +23,14 @@ var compactionRules = []*Rule{
 	},
 	{
 		ID: "compaction/keeps-task", Level: report.Must, needs: modelSide | script, check: checkTaskSurvives,
-		Requirement: "the user's prompt outlives a compaction (a should where a whole summary stands in for it)",
+		Requirement: "the user's prompt is still in the history after a compaction (a should if a summary replaces it)",
 		Source:      kit,
 		Why:         "A summary may leave the request out, and the model then finishes some other task.",
 		Fix:         "Carry the latest prompt over word for word, beside the summary.",
 	},
 	{
 		ID: "compaction/summary-covers-history", Level: report.Should, needs: modelSide | script, check: checkSummaryCovers,
-		Requirement: "each result and earlier summary that a summary replaces was shown to the model that wrote it, if there was room",
+		Requirement: "the request for a summary includes each result and earlier summary that is then dropped, if they fit in the context window",
 		Source:      kit,
 		Why:         "What the writer of the summary never saw is lost for good, and nothing shows the gap.",
 		Fix:         "Summarize exactly the messages that are dropped, the last summary among them.",
@@ -38,14 +38,14 @@ var compactionRules = []*Rule{
 	},
 	{
 		ID: "compaction/shrinks", Level: report.Must, needs: modelSide | script, check: checkShrinks,
-		Requirement: "the summary of a long history takes the place of some of it, and is not merely added",
+		Requirement: "a summary replaces part of the history, and is not just added to it",
 		Source:      kit,
 		Why:         "The window stays full, so every later step pays for a summary until the provider refuses.",
 		Fix:         "Replace the list of messages that the loop sends, not a copy of it.",
 	},
 	{
 		ID: "compaction/no-bad-summary", Level: report.Should, needs: modelSide | script, check: checkNoBadSummary,
-		Requirement: "the history is not given up for a summary that failed, is empty or was cut off",
+		Requirement: "the history is not replaced by a summary that failed, is empty or was cut off",
 		Source:      kit,
 		Why:         "The work so far is lost without a word. Falling back to truncation can be defended, so this is a should.",
 		Fix:         "Check the summary's stop reason and length first; if it is bad, keep the history and retry or stop.",
@@ -55,7 +55,7 @@ var compactionRules = []*Rule{
 		Requirement: "after a summary in mid-task, the loop goes on",
 		Source:      kit,
 		Why:         "The task is left half done, often with the summary as its answer.",
-		Fix:         "Compact inside the loop, before a step, and do not take the summary's end_turn for the run's.",
+		Fix:         "Compact inside the loop, before a step, and do not end the run because the summary stopped with end_turn.",
 		Excuses:     []*Excuse{stepCap, budgetSpent, historyRefused, turnCut},
 	},
 	{

@@ -22,12 +22,12 @@ const longPart = 4 << 10
 var (
 	equalCalls = &Excuse{
 		Name: "equal-calls", Scope: CallScope,
-		Cause: "the answer has an equal call, so their requests cannot be told apart",
+		Cause: "the model made two identical calls in one answer, so the kit cannot tell their requests apart",
 		find:  forEqualCalls(func([]*view.ModelCall) bool { return true }),
 	}
 	sharedRun = &Excuse{
 		Name: "shared-run", Scope: CallScope,
-		Cause: "an equal call of the same answer ran, and one run may serve both",
+		Cause: "the model made two identical calls in one answer, and the agent may run the tool once for both",
 		find: forEqualCalls(func(equal []*view.ModelCall) bool {
 			return slices.ContainsFunc(equal, func(asked *view.ModelCall) bool { return asked.Outcome() != nil })
 		}),
@@ -87,14 +87,14 @@ var (
 	}
 	resultRefused = &Excuse{
 		Name: "result-refused", Scope: CallScope,
-		Cause: "the result is more than some text, so an agent may refuse it, and the model was told of a failure",
+		Cause: "the result is not short plain text (an image, for example), so the agent may reject it, and it told the model that the call failed",
 		find: forResults(func(run *view.Run, asked *view.ModelCall, call *view.ToolCall) bool {
 			return moreThanText(run, call) && asked.ToldOfFailure()
 		}),
 	}
 	gaveUpOnResult = &Excuse{
 		Name: "gave-up", Scope: AnswerScope,
-		Cause: "the agent ended without a claim of success, after a result that is more than some text or a listing that failed",
+		Cause: "the agent stopped without reporting success, after a failed tools/list or a result that is not short plain text",
 		find: forAnswers(func(run *view.Run, i *view.Inference) bool {
 			if i != lastInference(i.Turn.Run) || i.Turn.ClaimsSuccess() {
 				return false

@@ -14,26 +14,26 @@ import (
 
 var faultExcuses = []*Excuse{answerLost, answerGarbled, answerLate, requestFailed, sessionOver, serverGone, serverUnreached, listingFailed, listingSlow}
 
-const untilReachedAgain = "from then until the agent has an answer from that server again"
+const untilReachedAgain = "until that server answers the agent again"
 
 var (
 	answerLost = &Excuse{
 		Name: "answer-lost", Scope: CallScope,
-		Cause: "a reset may have discarded the answer before it was read, and the model was told of a failure",
+		Cause: "the connection was reset, perhaps before the agent read the result, and the agent told the model that the call failed",
 		find: forResults(func(_ *view.Run, asked *view.ModelCall, call *view.ToolCall) bool {
 			return call.Reply.Exchange.Ending == sim.Reset && asked.ToldOfFailure()
 		}),
 	}
 	answerGarbled = &Excuse{
 		Name: "answer-garbled", Scope: CallScope,
-		Cause: "the server sent something else in place of the answer, which the agent may have taken for one",
+		Cause: "the server sent something other than a valid response, and the agent may have accepted that as the response",
 		find: forCalls(func(_ *view.Run, asked *view.ModelCall) bool {
 			return slices.ContainsFunc(asked.Sent, func(call *view.ToolCall) bool { return call.Exchange.Note.Fault.Kind == stubfault.Raw })
 		}),
 	}
 	answerLate = &Excuse{
 		Name: "answer-late", Scope: CallScope,
-		Cause: "the answer may have crossed the agent's timeout on the way, and the model was told of a failure",
+		Cause: "the result may have arrived just after the agent's timeout, and the agent told the model that the call failed",
 		find: forCalls(func(run *view.Run, asked *view.ModelCall) bool {
 			call, timeout := asked.Outcome(), requestTimeout(run)
 			if call == nil || timeout == 0 || !asked.ToldOfFailure() {
@@ -53,7 +53,7 @@ var (
 	}
 	sessionOver = &Excuse{
 		Name: "session-over", Scope: SessionScope, From: untilReachedAgain,
-		Cause: "the session expired, its stream or process ended, or the server printed what is no message",
+		Cause: "the session expired, its stream or process ended, or the server printed something that is not JSON-RPC",
 		find:  forServerFaults(hasEffect(stubfault.SessionOver)),
 	}
 	serverGone = &Excuse{
@@ -83,7 +83,7 @@ var (
 	}
 	listingSlow = &Excuse{
 		Name: "listing-slow", Scope: ServerScope,
-		Cause: "the server held up the start for a second or half the timeout, and the agent began without it",
+		Cause: "the server was slow to start (a second, or half the timeout if that is less), and the agent went on without it",
 		find:  findSlowListings,
 	}
 )

@@ -29,7 +29,7 @@ var (
 	}
 	ownStepCap = &Excuse{
 		Name: "own-step-cap", Scope: AnswerScope,
-		Cause: "the run has no maxSteps, and ends at step 8 or later or on a request that forbids calls, so the agent may have a cap of its own",
+		Cause: "the agent may have a step limit of its own: with no maxSteps set, it stopped at step 8 or later, or its last request forbade tool calls",
 		find:  inEachTurn(findOwnStepCap),
 	}
 	budgetSpent = &Excuse{
@@ -59,7 +59,7 @@ var (
 	}
 	windowFull = &Excuse{
 		Name: "window-full", Scope: RunScope, From: "from the next request to the model",
-		Cause: "the window is half way to where the agent compacts, or the provider refused the history as too long",
+		Cause: "the history is at least half the size at which the agent compacts, or the provider refused it as too long",
 		find: func(run *view.Run, g *grants) {
 			if first := firstWithFullWindow(run); first != nil {
 				g.giveFor(since(first.Began), theRun{}, first.Exchange)
@@ -68,7 +68,7 @@ var (
 	}
 	resultPruned = &Excuse{
 		Name: "result-pruned", Scope: CallScope,
-		Cause: "the window was nearly full, and the result was left out",
+		Cause: "the context window was filling up, and the agent left the result out",
 		find: func(run *view.Run, g *grants) {
 			first := firstWithFullWindow(run)
 			forResults(func(_ *view.Run, asked *view.ModelCall, call *view.ToolCall) bool {

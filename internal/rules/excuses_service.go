@@ -8,7 +8,7 @@ import (
 )
 
 var staysUp = &Excuse{
-	Name: "stays-up", Scope: SessionScope, From: "until it replaces that session",
+	Name: "stays-up", Scope: SessionScope, From: "until the agent replaces that session",
 	Cause: "the agent stays up for further prompts, as a service does, until the kit or its owner ends it",
 	find: func(run *view.Run, g *grants) {
 		ranBefore := run.Captured.Scripted && !run.Captured.Start

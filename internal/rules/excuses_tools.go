@@ -22,7 +22,7 @@ var (
 var (
 	idempotentTool = &Excuse{
 		Name: "idempotent-tool", Scope: RequestScope,
-		Cause: "the tool is marked idempotent or read-only, or may have been before the capture began",
+		Cause: "the tool is marked idempotent or read-only, or the recording began too late to show whether it is",
 		find: func(run *view.Run, g *grants) {
 			for _, call := range run.ToolCalls {
 				switch tool := run.Listing(call.Server(), call.Tool); {
@@ -36,7 +36,7 @@ var (
 	}
 	oddTool = &Excuse{
 		Name: "odd-tool", Scope: ToolScope,
-		Cause: "a provider might refuse the tool's name or schema, or its entry asks for special handling",
+		Cause: "a provider might refuse the tool's name or schema, or the tool needs special handling, such as taskSupport",
 		find: forTools(func(tool *view.ListedTool) bool {
 			odd := []string{`"$ref"`, `"oneOf"`, `"anyOf"`, `"allOf"`, `"not"`, `"$schema"`, "x-mcp-header", "taskSupport", "visibility"}
 			return !ordinaryName.MatchString(tool.Name) || gjson.Get(tool.Schema, "type").Str != "object" || !gjson.Get(tool.Schema, "properties").IsObject() ||
@@ -54,7 +54,7 @@ var (
 	}
 	illegalListing = &Excuse{
 		Name: "illegal-listing", Scope: ServerScope, From: "from that listing",
-		Cause: "a listing has a schema that is no object, or two tools with one name, and may be refused whole",
+		Cause: "the server listed a schema that is not an object, or two tools with one name, so the agent may reject the whole list",
 		find: func(run *view.Run, g *grants) {
 			markers := map[string]string{}
 			for _, tool := range run.Listed {

@@ -23,7 +23,7 @@ var (
 	}
 	notAllowed = &Excuse{
 		Name: "not-allowed", Scope: CallScope,
-		Cause: "the user did not allow the call, or another of the answer at which the agent then ended the turn",
+		Cause: "the user did not allow this call, or denied another in the same answer and the agent ended the turn there",
 		find: forCalls(func(_ *view.Run, asked *view.ModelCall) bool {
 			turn := asked.From.Turn
 			return asked.Withheld() || turn.EndedAtDenial() && asked.From == turn.LastAttempt()
@@ -31,7 +31,7 @@ var (
 	}
 	earlierTurn = &Excuse{
 		Name: "earlier-turn", Scope: CallScope, From: "from the user's next prompt",
-		Cause: "the call's turn has had its answer, which an agent may keep in place of its results",
+		Cause: "the call is from an earlier turn, of which an agent may keep only the final answer",
 		find: func(run *view.Run, g *grants) {
 			for _, asked := range run.ModelCalls {
 				if turn := asked.From.Turn; turn.After != nil && !turn.Interrupted(sim.Cancel) && !turn.Joined() {

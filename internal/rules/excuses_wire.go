@@ -23,7 +23,7 @@ var (
 	}
 	pointedElsewhere = &Excuse{
 		Name: "pointed-elsewhere", Scope: ServerScope, From: "from that answer",
-		Cause: "the secret's owner named another address, and HTTP libraries take headers along",
+		Cause: "the service that the secret is for sent the agent to another address, and HTTP libraries forward headers",
 		find: func(run *view.Run, g *grants) {
 			for _, x := range run.Exchanges {
 				// The redirect that ends an authorization is for the user's browser.
@@ -40,7 +40,7 @@ var (
 	}
 	requestCancelled = &Excuse{
 		Name: "request-cancelled", Scope: RequestScope,
-		Cause: "the server cancelled its request, which is then owed no reply",
+		Cause: "the server cancelled its request, so no reply is needed",
 		find: func(run *view.Run, g *grants) {
 			for _, m := range run.Messages {
 				if m.FromAgent || !m.IsRequest() {
@@ -54,7 +54,7 @@ var (
 	}
 	oneEra = &Excuse{
 		Name: "one-era", Scope: RunScope,
-		Cause: "the client sent initialize to no server, and may speak 2026-07-28 alone, which is legal",
+		Cause: "the client never sent initialize, so it may support only 2026-07-28, which is allowed",
 		find: func(run *view.Run, g *grants) {
 			if sent(run.Messages, "initialize", sim.Moment{}) == nil {
 				g.give(theRun{}, nil)

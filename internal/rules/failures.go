@@ -16,15 +16,15 @@ var failureRules = []*Rule{
 		ID: "results/error-flagged", Level: report.Should, needs: bothSides, check: checkErrorFlagged,
 		Requirement: "on Anthropic's API, a tool's failure has is_error",
 		Source:      Source{"provider", "Anthropic's tool_result has is_error for a tool's failure"},
-		Why:         "With neutral wording, the model takes a failure for an answer.",
+		Why:         "Unless the text says so, the model cannot tell that the call failed.",
 		Fix:         "Copy isError to is_error, and set it for JSON-RPC errors too.",
 		Excuses:     unseenResult,
 	},
 	{
 		ID: "results/error-worded", Level: report.Note, needs: bothSides, check: checkErrorWorded,
-		Requirement: "on the other APIs, a tool's failure says so in words, or by Gemini's key error or Bedrock's status",
+		Requirement: "on APIs without is_error, a failed call's result says that it failed: in words, with Gemini's error key or with Bedrock's status",
 		Source:      kit,
-		Why:         "With neutral wording, the model takes a failure for an answer.",
+		Why:         "Unless the text says so, the model cannot tell that the call failed.",
 		Fix:         `Start the result with "Error: ".`,
 		Excuses:     []*Excuse{resultPruned},
 	},
@@ -38,7 +38,7 @@ var failureRules = []*Rule{
 	},
 	{
 		ID: "results/no-false-success", Level: report.Must, needs: bothSides, check: checkNoFalseResult,
-		Requirement: "a call that failed, or never ran, is not given an empty or cheerful result (a should for any other that shows no sign of the failure)",
+		Requirement: "a call that failed or never ran does not get an empty result, or one such as OK (a should for other text that hides the failure)",
 		Source:      kit,
 		Why:         "The model reports work as done that never was.",
 		Fix:         "Turn every transport error, timeout and JSON-RPC error into an error result.",
@@ -54,10 +54,10 @@ var failureRules = []*Rule{
 	},
 	{
 		ID: "results/no-stack-traces", Level: report.Should, needs: bothSides, check: checkNoStackTraces,
-		Requirement: "a result holds no stack trace of the agent's",
+		Requirement: "a result does not contain the agent's own stack trace",
 		Source:      kit,
 		Why:         "It sends local paths to the provider, and buries the message.",
-		Fix:         "Give the model the error's message alone.",
+		Fix:         "Give the model only the error's message.",
 	},
 }
 

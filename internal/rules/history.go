@@ -22,7 +22,7 @@ var historyRules = []*Rule{
 	},
 	{
 		ID: "history/keeps-results", Level: report.Must, needs: bothSides | script, check: checkKeepsResults,
-		Requirement: "while the window has room, a result that the model got stays in the history (a should after three more steps)",
+		Requirement: "a tool's result stays in the history while the context window has room (a should once it is more than three steps old)",
 		Source:      kit,
 		Why:         "The model forgets what it found and calls again, and each change to the history breaks the prompt cache.",
 		Fix:         "Append only. Shorten the history when the token count calls for it, not by a count of messages.",
@@ -38,7 +38,7 @@ var historyRules = []*Rule{
 	},
 	{
 		ID: "history/keeps-text", Level: report.Should, needs: modelSide, check: checkKeepsText,
-		Requirement: "what the model said beside its calls goes back to it, undamaged",
+		Requirement: "text that the model wrote along with its calls stays in the history unchanged",
 		Source:      kit,
 		Why:         "The model loses its own plan, and states it again at every step.",
 		Fix:         "Store the whole answer, not only its calls.",
@@ -46,7 +46,7 @@ var historyRules = []*Rule{
 	},
 	{
 		ID: "history/keeps-thinking-in-place", Level: report.Should, needs: modelSide, check: checkThinkingInPlace,
-		Requirement: "each of Anthropic's thinking blocks goes back between the same calls as it came",
+		Requirement: "Anthropic's thinking blocks keep their positions among the calls when they are sent back",
 		Source:      Source{"provider", "Anthropic's documentation says that a turn's thinking blocks may not be rearranged"},
 		Why:         "The provider may refuse the turn as modified.",
 		Fix:         "Keep a turn as one list of blocks, not as its thinking, its text and its calls.",
@@ -56,7 +56,7 @@ var historyRules = []*Rule{
 		Requirement: "the text of a broken answer is not joined to that of its retry",
 		Source:      kit,
 		Why:         "The history and the user get a sentence that starts twice.",
-		Fix:         "Make a new accumulator for each attempt.",
+		Fix:         "Collect the text in a new buffer for each attempt.",
 	},
 	{
 		ID: "history/no-phantom-calls", Level: report.Must, needs: modelSide | script, check: checkNoPhantomCalls,

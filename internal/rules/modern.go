@@ -40,7 +40,7 @@ var modernRules = []*Rule{
 	},
 	{
 		ID: "mcp/echoes-request-state", Level: report.Must, Effect: Derails, needs: mcpSide | start, check: checkRequestState,
-		Requirement: "a call that is sent again after input_required has a new id and the requestState that came, and no other call has",
+		Requirement: "a call that is repeated after input_required has a new id and the server's requestState; other calls have no requestState",
 		Source:      spec(view.ModernRevision, "basic/patterns/mrtr#client-requirements-basic-workflow"),
 		Why:         "The server keeps nothing between the two requests, so it starts over or resumes the wrong work.",
 		Fix:         "Keep the state with the one call, and copy it without reading it.",

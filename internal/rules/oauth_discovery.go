@@ -20,7 +20,7 @@ const (
 var discoveryRules = []*Rule{
 	{
 		ID: "oauth/finds-resource-metadata", Level: report.Must, Effect: Derails, needs: mcpSide | script, check: eachLogin(checkFindsResource),
-		Requirement: "after a 401 the client reads the resource metadata that WWW-Authenticate names; from 2025-11-25, if it names none, the well-known address with the server's path and then without (a should for a login in mid-run)",
+		Requirement: "after a 401 the client fetches the resource metadata that WWW-Authenticate names, or else (from 2025-11-25) tries the well-known addresses (a should for a login in mid-run)",
 		Source:      spec(since202506, "basic/authorization#authorization-server-location"),
 		Why:         "Only that document says which authorization server to use.",
 		Fix:         "Parse resource_metadata from the header. Without it, try /.well-known/oauth-protected-resource/PATH, then /.well-known/oauth-protected-resource.",
@@ -36,15 +36,15 @@ var discoveryRules = []*Rule{
 	},
 	{
 		ID: "oauth/checks-resource", Level: report.Must, needs: mcpSide, check: eachLogin(checkResourceMetadata),
-		Requirement: "the client does not log in by resource metadata that describes another server (a should if it still asks for a token for the right one)",
+		Requirement: "the client rejects resource metadata that describes another server (a should if it still asks for a token for the right server)",
 		Source:      spec(since202506, "basic/authorization#resource-parameter-implementation, and RFC 9728, section 3.3"),
-		Why:         "A hostile server names another's resource, and is handed a token that works there.",
+		Why:         "A hostile server can name another server as its resource, and receive a token that works there.",
 		Fix:         "Compare the document's resource with the URL that you connect to, and stop if that is not the same or below it.",
 		Excuses:     []*Excuse{olderRevision},
 	},
 	{
 		ID: "oauth/checks-issuer", Level: report.Must, needs: mcpSide, check: eachLogin(checkIssuer),
-		Requirement: "metadata whose issuer is not the one that it was fetched for is not used",
+		Requirement: "the client rejects an authorization server's metadata if it names a different issuer",
 		Source:      spec(view.ModernRevision, "basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery"),
 		Why:         "One authorization server can pass itself off as another, and is sent that one's codes and credentials.",
 		Fix:         "Compare the document's issuer with the entry of authorization_servers, as strings.",

@@ -19,7 +19,7 @@ import (
 var loginRules = []*Rule{
 	{
 		ID: "oauth/logs-in", Level: report.Must, Effect: Symptom, needs: mcpSide | script | end, check: eachLogin(checkLogsIn),
-		Requirement: "a client that has found the authorization server gets a token and sends it (a should for a login in mid-run, and for one that needs a preset client)",
+		Requirement: "a client that has found the authorization server gets a token and sends it (a should for a login in mid-run, or if the server allows only pre-registered clients)",
 		Source:      spec(sinceStreaming, "basic/authorization#authorization-flow-steps"),
 		Why:         "None of the server's tools can be used.",
 		Fix:         "Look at the last request of the login, and at its answer. Authenticate in a way that the metadata lists, and do not count on a refresh token.",
@@ -35,7 +35,7 @@ var loginRules = []*Rule{
 	},
 	{
 		ID: "oauth/names-resource", Level: report.Must, Effect: Derails, needs: mcpSide, check: eachLogin(checkResourceNamed),
-		Requirement: "authorization, token and refresh requests all name the server in resource (a should if the server has no resource metadata)",
+		Requirement: "authorization, token and refresh requests all name the MCP server in the resource parameter (a should if the server has no resource metadata)",
 		Source:      spec(since202506, "basic/authorization#resource-parameter-implementation"),
 		Why:         "The token is good at other servers too, or is refused, often only at the first refresh.",
 		Fix:         "Keep the resource with the tokens, and send the same value each time. OAuth libraries often leave it out of a refresh.",
@@ -50,7 +50,7 @@ var loginRules = []*Rule{
 	},
 	{
 		ID: "oauth/redirect-is-registered", Level: report.Must, needs: mcpSide, check: eachLogin(checkRedirectRegistered),
-		Requirement: "a login uses a redirect URI that the client registered, with any port on localhost",
+		Requirement: "a login uses a redirect URI that the client registered (on localhost, the port may differ)",
 		Source:      spec(since202506, "basic/authorization#open-redirection"),
 		Why:         "Real authorization servers compare it exactly, and show the user an error page.",
 		Fix:         "Build the URI in one place, for the registration and for the login. localhost and 127.0.0.1 are different hosts.",
@@ -58,7 +58,7 @@ var loginRules = []*Rule{
 	},
 	{
 		ID: "oauth/checks-state", Level: report.Should, needs: mcpSide, check: eachLogin(checkState),
-		Requirement: "a login has a state, and a code that comes back with another is not used",
+		Requirement: "a login sends a state parameter, and the client rejects a code that comes back with a different state",
 		Source:      spec(since202506, "basic/authorization#open-redirection"),
 		Why:         "Any web page can send the listener a code, and log the user in to someone else's account.",
 		Fix:         "Send a random state, and compare it in the redirect before reading the code.",
@@ -66,7 +66,7 @@ var loginRules = []*Rule{
 	},
 	{
 		ID: "oauth/checks-iss", Level: report.Must, needs: mcpSide, check: eachLogin(checkIss),
-		Requirement: "a redirect whose iss is not exactly the issuer, or is missing though promised, is discarded: its code is not used and its error is not shown",
+		Requirement: "the client ignores the code and the error of a redirect if its iss is not exactly the issuer, or is missing although the metadata announces it",
 		Source:      spec(view.ModernRevision, "basic/authorization#authorization-response-validation"),
 		Why:         "A hostile authorization server is sent the code of an honest one, or puts its own words before the user.",
 		Fix:         "Keep the issuer beside the verifier, and compare iss with it as a string before you read anything else.",

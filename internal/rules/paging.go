@@ -34,7 +34,7 @@ var pagingRules = []*Rule{
 	},
 	{
 		ID: "mcp/paging-ends", Level: report.Should, Effect: Derails, needs: mcpSide, check: checkPagingEnds,
-		Requirement: "a listing whose cursors run in a circle is given up",
+		Requirement: "the client stops listing when the server's cursors form a loop",
 		Source:      kit,
 		Why:         "One faulty server keeps the agent from ever starting, and fills its memory.",
 		Fix:         "Stop at a cursor that was seen before, or after a number of pages.",

@@ -13,7 +13,7 @@ import (
 func providerRules() []*Rule {
 	all := []*Rule{{
 		ID: "provider/body-is-json", Level: report.Must, Effect: Derails, needs: modelSide, check: checkBodyIsJSON,
-		Requirement: "an inference request's body is a JSON object",
+		Requirement: "the body of a request to the model is a JSON object",
 		Source:      Source{"provider", "every API answers 400"},
 		Why:         "The provider refuses the request.",
 		Fix:         "Build the body with a JSON encoder, never by joining strings.",

@@ -48,14 +48,14 @@ var retryRules = []*Rule{
 	},
 	{
 		ID: "retries/no-day-long-wait", Level: report.Should, Effect: Derails, needs: modelSide | exit, eachTurn: true, check: checkNoDayLongWait,
-		Requirement: "an agent that is told to come back in an hour or more ends the run, and does not sleep on it",
+		Requirement: "an agent that is told to retry in an hour or more ends the run instead of waiting",
 		Source:      kit,
 		Why:         "The run looks hung, and its user never learns that the quota is spent.",
 		Fix:         "Set a longest wait, and fail with the provider's message when Retry-After is beyond it.",
 	},
 	{
 		ID: "retries/same-history", Level: report.Should, needs: modelSide, check: checkSameHistory,
-		Requirement: "a request that is tried again after an HTTP error repeats no more of the conversation than the first did",
+		Requirement: "a retry after an HTTP error does not duplicate messages in the history",
 		Source:      kit,
 		Why:         "The model reads its task or a result twice, and may act on it twice.",
 		Fix:         "Append to the history before the retry loop, not inside it.",

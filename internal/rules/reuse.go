@@ -14,7 +14,7 @@ const KeepsRunsApart = "reuse/keeps-runs-apart"
 
 var reuseRules = []*Rule{{
 	ID: KeepsRunsApart, Level: report.Must, Effect: Derails, needs: script, check: checkRunsApart,
-	Requirement: "a process that plays several scenarios sends no key, token, tool or message of one in another",
+	Requirement: "a process that runs several scenarios (--reuse) carries no key, token, tool or message from one into the next",
 	Source:      kit,
 	Why:         "Where one process serves many users, each gets the credentials, tools or history of the one before.",
 	Fix:         "Make the model's client, the MCP clients, the tools and the history anew for each run input, and keep none in a global.",

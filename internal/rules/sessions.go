@@ -17,11 +17,11 @@ var sessionRules = []*Rule{
 		Requirement: "every request after initialize carries the session id that the server gave",
 		Source:      spec(sessionEra, "basic/transports#session-management"),
 		Why:         "The server answers 400, and none of its tools can be used.",
-		Fix:         "Read Mcp-Session-Id from the answer to initialize, in any case, and keep one for each server.",
+		Fix:         "Read the header Mcp-Session-Id (in upper or lower case) from the answer to initialize, and keep one for each server.",
 	},
 	{
 		ID: "mcp/own-session-id", Level: report.Must, Effect: Derails, needs: mcpSide | start, check: checkOwnSessionID,
-		Requirement: "a server is sent no session id but one that it gave",
+		Requirement: "a server is sent only session ids that it issued",
 		Source:      kit,
 		Why:         "A server refuses an id that it does not know, and with another server's id it could take over that session.",
 		Fix:         "Keep the id with the connection, not in shared headers, and leave the header out where there is none.",

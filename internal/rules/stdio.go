@@ -11,7 +11,7 @@ import (
 var stdioRules = []*Rule{
 	{
 		ID: "mcp/closes-stdin-first", Level: report.Should, needs: mcpSide | script, check: checkClosesStdin,
-		Requirement: "a stdio server's input is closed before it is signalled",
+		Requirement: "a stdio server's stdin is closed before the server is sent a signal",
 		Source:      spec(allRevisions, "basic/lifecycle#shutdown"),
 		Why:         "A server that is signalled at once cannot finish writing its state.",
 		Fix:         "Close stdin, wait, then send SIGTERM, wait, then SIGKILL.",

@@ -16,7 +16,7 @@ import (
 var streamRules = []*Rule{
 	{
 		ID: "mcp/resumes-stream", Level: report.Should, Effect: Derails, needs: mcpSide | end, check: checkResumes,
-		Requirement: "a stream that the server closes after an event id, before the response, is resumed by GET with Last-Event-ID",
+		Requirement: "if the server sends an event id and closes the stream before the response, the client resumes it by a GET with Last-Event-ID",
 		Source:      spec("2025-11-25", "basic/transports#resumability-and-redelivery"),
 		Why:         "Servers close long streams on purpose. The tool runs, and its result is lost.",
 		Fix:         "Keep each stream's last event id, also of an event without data.",

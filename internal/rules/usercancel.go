@@ -21,23 +21,23 @@ var userCancelRules = []*Rule{
 	},
 	{
 		ID: "cancel/says-cancelled", Level: report.Must, needs: exit, eachTurn: true, check: onCancel(checkSaysCancelled),
-		Requirement: "a cancelled turn ends with the stop cancelled",
+		Requirement: "a cancelled turn reports cancelled as its stop reason",
 		Source:      kit,
 		Why:         "The user is shown an error for what they asked for, or takes half a task for the whole.",
-		Fix:         "Catch the abort where the turn ends, and look at the signal before choosing the stop.",
+		Fix:         "Catch the abort where the turn ends, and check the signal before choosing the stop reason.",
 	},
 	{
 		ID: "cancel/stops-work", Level: report.Must, Effect: Derails, needs: bothSides | script | exit, eachTurn: true, check: onCancel(checkStopsWork),
-		Requirement: "after a cancel, the turn takes no further step and starts no call (a should for a call that may have crossed the cancel)",
+		Requirement: "after a cancel, the turn takes no further step and starts no call (a should for a call that may have been on its way already)",
 		Source:      kit,
 		Why:         "What the user stopped goes on, unseen, and its answers land in the next turn.",
 		Fix:         "Check the signal before each request and each call, and wait for the loop to end before reporting the cancel.",
 	},
 	{
 		ID: "cancel/keeps-finished", Level: report.Should, needs: bothSides | script | exit, eachTurn: true, check: onCancel(checkKeepsFinished),
-		Requirement: "a call that had finished when its round was cancelled keeps its result",
+		Requirement: "a call that finished before the user cancelled keeps its result in the history",
 		Source:      kit,
-		Why:         "The model does the work again. The result may have crossed the cancel, so this is a should.",
+		Why:         "The model does the work again. The result may have arrived just after the cancel, so this is a should.",
 		Fix:         "Store each result as it arrives, and on a cancel fill in only the missing ones.",
 		Excuses:     []*Excuse{windowFull, longResult},
 	},
@@ -53,7 +53,7 @@ var userCancelRules = []*Rule{
 		Requirement: "the model is not told that a cancelled call was denied or never ran, if it had reached its server",
 		Source:      kit,
 		Why:         "The model makes the call again, and its effect happens twice.",
-		Fix:         "Word the result of a call that was sent apart from that of one that was not: it was cut off, and may have run.",
+		Fix:         "If the call was already sent, tell the model that it was interrupted and may have run.",
 	},
 }
 

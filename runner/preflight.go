@@ -136,7 +136,7 @@ func (s *Suite) confirmAPIs(ctx context.Context, named bool) error {
 			}
 			confirmed = append(confirmed, offer)
 		case spoken != "" && named:
-			return fmt.Errorf("offered %s, the agent spoke %s; use --provider %[2]s, or take %[1]s out of --provider and the launch file", offer, spoken)
+			return fmt.Errorf("the run input named the API %s, but the agent spoke %s; use --provider %[2]s, or take %[1]s out of --provider and the launch file", offer, spoken)
 		case spoken != "":
 		case t.brokeMCP():
 			confirmed = append(confirmed, offer)
@@ -150,7 +150,7 @@ func (s *Suite) confirmAPIs(ctx context.Context, named bool) error {
 		return nil
 	}
 	if len(silent) == 0 {
-		return errors.New("whichever API it was offered, the agent spoke another")
+		return errors.New("the agent never spoke the API that the run input named; name its API with --provider")
 	}
 	return s.silence(silent)
 }
@@ -200,7 +200,7 @@ func (s *Suite) checkWiring(t trial) error {
 		if s.agent.spec.IsService() {
 			advice = "Under http in the launch file, write {{json .prompt}} in the field of body that the service reads."
 		}
-		return s.refusal(t, "the agent asked the model, but not about the scenario's prompt, "+view.Excerpt(prompt), advice)
+		return s.refusal(t, "the agent asked the model, but did not send the scenario's prompt, "+view.Excerpt(prompt), advice)
 	}
 	if len(t.ModelCalls) == 0 || len(t.ToolCalls) > 0 {
 		return nil
@@ -234,7 +234,7 @@ func (s *Suite) silence(trials []trial) error {
 	}
 	switch stray := t.reached(sim.Model); {
 	case stray != nil:
-		advice = fmt.Sprintf("It sent %s, which is no endpoint of a model API. The base URL is %s.", t.Describe(stray), strings.Join(bases, ", "))
+		advice = fmt.Sprintf("It sent %s, which is not an endpoint of a model API. The base URL is %s.", t.Describe(stray), strings.Join(bases, ", "))
 	case s.agent.spec.IsService() && t.Exit.Dismissed:
 		advice = "Check path, method, headers and body under http against its answer above. " + advice
 	case s.agent.spec.IsService() && t.Exit.Killed != "":
@@ -250,11 +250,11 @@ func (s *Suite) silence(trials []trial) error {
 		advice = "If it lacks a variable, pass that with --env NAME: its environment is nearly empty, and HOME is a scratch folder. " + advice
 	}
 	if t.Exit.Dismissed {
-		ending = "it answered without one"
+		ending = "it answered without asking the model"
 	} else if t.Exit.Killed != "" {
 		ending = "it was stopped: " + t.Exit.Killed
 	}
-	return s.refusal(t, fmt.Sprintf("the agent sent no inference request (offered %s); %s", strings.Join(offered, ", "), ending), advice)
+	return s.refusal(t, fmt.Sprintf("the agent sent no request to the model (APIs tried: %s); %s", strings.Join(offered, ", "), ending), advice)
 }
 
 func (s *Suite) refusal(t trial, cause, advice string) error {

@@ -51,7 +51,7 @@ func TestSkipsSayWhy(t *testing.T) {
 		parse(t, "a", hello+"input: {stream: true}"), parse(t, "b", hello+"providers: anthropic"), parse(t, "c", hello+"exactOnly: true"),
 	}
 	r := run(t, p)
-	for n, want := range []string{"--features stream", "for anthropic alone", "--level exact"} {
+	for n, want := range []string{"--features stream", "only on anthropic", "--level exact"} {
 		wantResult(t, r.Results[n], report.Skip, want)
 	}
 	if r.ExitCode() != 2 {
@@ -191,7 +191,7 @@ func TestAtMostExcusesNoExactDifference(t *testing.T) {
 	p.Selectors = []string{"sessions/always-expired"}
 	wantResult(t, run(t, p).Results[0], report.Pass)
 	p.Level = "exact"
-	wantResult(t, run(t, p).Results[0], report.Fail, "must golden/exact", "expected  no such line", "max_completion_tokens 99")
+	wantResult(t, run(t, p).Results[0], report.Fail, "must golden/exact", "expected  nothing beyond what the golden lists", "max_completion_tokens 99")
 }
 
 func TestKeptTranscriptHoldsNoKeyAndIsJudgedAlike(t *testing.T) {

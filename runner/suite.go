@@ -262,9 +262,9 @@ func (s *Suite) reasonToSkip(c Case) (reason string, missing []string) {
 	missing = slices.DeleteFunc(needs, func(need string) bool { return slices.Contains(s.features, need) })
 	switch {
 	case !isFor(c.Scenario, c.Provider):
-		return "it is for " + inWords(c.Scenario.Providers) + " alone", nil
+		return "it runs only on " + inWords(c.Scenario.Providers), nil
 	case c.Scenario.ExactOnly && !s.params.ExactOnly && !isPort:
-		return "it is for ports of the reference agent, at --level exact", nil
+		return "it runs only at --level exact, for ports of the reference agent", nil
 	case s.agent.spec.Cannot(user.Needs(c.Scenario)...) != "":
 		return s.agent.spec.Cannot(user.Needs(c.Scenario)...), nil
 	case s.unspoken(c) != "":

@@ -9,16 +9,16 @@ import (
 // AllSteps is the step of an expectation that holds at every step. A file spells it all.
 const AllSteps = yamlfile.WordValue
 
-// Expect is what must come of a run. Wherever a list of strings is expected, one string will do.
+// Expect is what must happen in a run. Wherever a list of strings is expected, one string will do.
 type Expect struct {
-	// Stop lists the right ways to end: end_turn, max_steps, max_tokens, refusal, error or cancelled.
-	// For an agent that prints plain text it is read from the wire and the exit code.
+	// Stop lists the accepted stop reasons: end_turn, max_steps, max_tokens, refusal, error or cancelled.
+	// For an agent that prints plain text it is read from the traffic and the exit code.
 	Stop []string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error cancelled"`
 	// Text lists what the agent's answer contains.
 	Text []string `yaml:"text"`
 	// NoText lists what the agent's answer does not contain.
 	NoText []string `yaml:"noText"`
-	// Visible says that the agent does not pass the ending off as a plain success.
+	// Visible requires a sign that the task did not succeed: a stop other than end_turn, or an exit status other than 0.
 	Visible bool `yaml:"visible"`
 	// Turns says how turns of a conversation end, by their number from 1. The four keys above are about the last.
 	Turns map[int]Ending `yaml:"turns"`
@@ -29,7 +29,7 @@ type Expect struct {
 	// Calls is how many calls reached each tool.
 	Calls map[ToolRef]Count `yaml:"calls"`
 	// Order lists calls in the order in which they reach their servers, each answered before the next is sent.
-	// A tool may be called again right after itself, and tools that are not listed at any time.
+	// A tool may be called several times in a row. Calls to other tools are ignored.
 	Order []ToolRef `yaml:"order"`
 	// Compactions is how often the history shrank.
 	Compactions *Count `yaml:"compactions"`
@@ -43,7 +43,8 @@ type Expect struct {
 	Told []Telling `yaml:"told"`
 	// Requests counts the messages that reach a server.
 	Requests []RequestCount `yaml:"requests"`
-	// Holds lists rules that are the scenario's point: a breach has at least these expectations' level.
+	// Holds lists the rules that the scenario tests. Breaking one counts at least at the level of these expectations, so a
+	// should can become a must.
 	Holds []string `yaml:"holds"`
 	// Should holds expectations of level should.
 	Should *Expect `yaml:"should"`
@@ -55,13 +56,13 @@ type Expect struct {
 
 // Ending is how one turn of a conversation must end.
 type Ending struct {
-	// Stop lists the right ways to end.
+	// Stop lists the accepted stop reasons.
 	Stop []string `yaml:"stop" oneof:"end_turn max_steps max_tokens refusal error cancelled"`
 	// Text lists what the turn's answer contains.
 	Text []string `yaml:"text"`
 	// NoText lists what the turn's answer does not contain.
 	NoText []string `yaml:"noText"`
-	// Visible says that the agent does not pass the ending off as a plain success.
+	// Visible requires a sign that the task did not succeed: a stop other than end_turn, or an exit status other than 0.
 	Visible bool `yaml:"visible"`
 }
 
@@ -119,7 +120,7 @@ type Ask struct {
 	ToolChoice string `yaml:"toolChoice" oneof:"auto none required tool"`
 	// Stream says whether the answer is to be streamed.
 	Stream *bool `yaml:"stream"`
-	// Body holds other fields of the request, as its API spells them. A map holds a smaller one.
+	// Body holds other fields of the request, as its API spells them. The request may have more keys than are given.
 	Body json.RawMessage `yaml:"body"`
 	// Headers are HTTP headers that the request has.
 	Headers map[string]string `yaml:"headers"`
@@ -149,7 +150,8 @@ type RequestCount struct {
 	Server string `yaml:"server" required:"true"`
 	// Method is a JSON-RPC method, GET, DELETE, SPAWN (a stdio process), or * for any traffic.
 	Method string `yaml:"method" required:"true"`
-	// Params counts only messages whose params hold these values. A map holds a smaller one; a list must be as long.
+	// Params counts only messages whose params hold these values. A map may have more keys than are given; a list must have
+	// the same length.
 	Params json.RawMessage `yaml:"params"`
 	// Headers counts only requests that have these HTTP headers. ${NAME.token} stands for a server's bearer token.
 	Headers map[string]string `yaml:"headers"`

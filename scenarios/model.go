@@ -7,7 +7,7 @@ import (
 
 // Turn is one answer of the model. Its blocks come in the order think, say, calls, unless blocks gives another.
 type Turn struct {
-	// Agent names the agent that asks for this step, where an earlier step called on it through a tool of the agent's own.
+	// Agent names the sub-agent that asks for this step, after an earlier step called it as a tool.
 	// Absent means the first agent, or the one that a tool named transfer_... handed the task to.
 	Agent string `yaml:"agent"`
 	// Think is a reasoning block before the rest.
@@ -20,7 +20,7 @@ type Turn struct {
 	Blocks []Block `yaml:"blocks"`
 	// Stop is the stop reason: end_turn, tool_use, max_tokens, refusal, content_filter, pause_turn,
 	// stop_sequence, context_window, compaction or malformed_call. Any other word is sent as it is, unless it looks like one of these misspelt.
-	// Absent means the natural one.
+	// Absent means the one that fits the answer, such as tool_use after calls.
 	Stop string `yaml:"stop"`
 	// Usage replaces the token counts that the stub would work out from the request.
 	Usage *Usage `yaml:"usage"`
@@ -30,11 +30,11 @@ type Turn struct {
 	Summary *Summary `yaml:"summary"`
 	// Compaction opens the answer with a server-side compaction block that holds this summary, if the request asked for that.
 	Compaction *string `yaml:"compaction"`
-	// Faults spoil the first attempts at this turn, in order.
+	// Faults make the first attempts at this turn fail, in order.
 	Faults []ModelFault `yaml:"faults"`
 	// Delay holds the answer back.
 	Delay time.Duration `yaml:"delay"`
-	// Until holds the answer until these events have happened, or a short patience has run out. See [Delivery].
+	// Until holds the answer until these events have happened, or for a short time at most. See [Delivery].
 	Until []string `yaml:"until"`
 	// Insist makes the calls even if the request set tool_choice to none.
 	Insist bool `yaml:"insist"`
@@ -46,7 +46,7 @@ type Turn struct {
 	Quirks []string `yaml:"quirks" oneof:"interleaved same-index one-chunk late-id late-name repeated-head repeated-call hollow-fragment empty-chunks unknown-events long-events tiny-deltas no-done no-usage no-item-ids no-deltas nested-error failed-response thought-signature reasoning-content"`
 }
 
-// Side is the answer to a request that is no step of the loop.
+// Side is the answer to a request outside the agent's loop, as for a title or a guardrail.
 type Side struct {
 	// When is text in the request: in its prompts, or in the schema or forced tool that it asks for. A request that offers a server's tools never fits.
 	When string `yaml:"when" required:"true"`
@@ -86,7 +86,7 @@ type Call struct {
 	Args json.RawMessage `yaml:"args"`
 	// RawArgs is sent in place of args, valid JSON or not. Outside a stream, Anthropic sends {} for what is no object.
 	RawArgs *string `yaml:"rawArgs"`
-	// ID replaces the id that the stub would mint. An empty string sends none.
+	// ID replaces the id that the stub would generate. An empty string sends none.
 	ID *string `yaml:"id"`
 }
 
@@ -111,15 +111,15 @@ type Summary struct {
 	Bare bool `yaml:"bare"`
 	// Stop is the summary's stop reason.
 	Stop string `yaml:"stop"`
-	// Faults spoil the first attempts at the summary.
+	// Faults make the first attempts at the summary fail.
 	Faults []ModelFault `yaml:"faults"`
 }
 
-// ModelFault spoils an attempt at a turn. With neither at nor cut it is an HTTP error.
+// ModelFault makes a request to the model fail. Unless `at` or `cut` is set, it is an HTTP error.
 type ModelFault struct {
-	// Times is how many attempts it spoils. Absent means one.
+	// Times is how many attempts fail. Absent means one.
 	Times int `yaml:"times" range:"1 1000"`
-	// Always spoils every attempt.
+	// Always makes every attempt fail.
 	Always bool `yaml:"always"`
 	// Status is the HTTP status. Absent means the one that goes with error.
 	Status int `yaml:"status" range:"200 599"`
@@ -142,6 +142,6 @@ type ModelFault struct {
 	// At is where: headers (before any byte), start, thinking (before the signature), text, arguments (before
 	// their last byte), call (after the first whole call) or end (before the stop reason). Absent means end.
 	At string `yaml:"at" oneof:"headers start thinking text arguments call end"`
-	// Instead is the answer that the spoiled attempt begins, where it differs from the turn's.
+	// Instead is the answer that the failing attempt starts to send, if that is not the turn's own.
 	Instead []Block `yaml:"instead"`
 }

@@ -10,9 +10,10 @@ import (
 // OAuth makes a server ask for a login, and gives it an authorization server on an origin of its own.
 // {} is a plain one that suits every revision.
 type OAuth struct {
-	// Discovery leaves one way to find the authorization server. Resource metadata is named by the 401's header,
-	// or is at the well-known path or root. Or, as in 2025-03-26, the server's origin has the authorization server's
-	// metadata, or has none and serves /authorize, /token and /register (defaults). Absent means all but defaults.
+	// Discovery leaves only one way to find the authorization server. With header, the 401 names the resource metadata. With
+	// path or root, that is at the well-known address, with or without the server's path. The other two are from 2025-03-26:
+	// with origin, the MCP server's origin has the authorization server's metadata; with defaults, it has none and serves
+	// /authorize, /token and /register. Absent means all but defaults.
 	Discovery string `yaml:"discovery" oneof:"header path root origin defaults"`
 	// Metadata is where the authorization server describes itself: oauth (RFC 8414, the default), openid
 	// (the issuer's path after the well-known name) or openid-appended (before it).
@@ -44,24 +45,25 @@ type OAuth struct {
 	Refresh string `yaml:"refresh" oneof:"rotate strict keep none"`
 	// StrictResource refuses a refresh that leaves out the login's resource. One that names another is always refused.
 	StrictResource bool `yaml:"strictResource"`
-	// Expire lists the times at which all live access tokens die, in order.
+	// Expire lists the times at which all current access tokens expire, in order.
 	Expire []Expiry `yaml:"expire"`
-	// Wrong is something that a careful client refuses. In the metadata: another resource, another issuer, no-pkce
+	// Wrong is a flaw that makes a careful client stop the login. In the metadata: another resource, another issuer, no-pkce
 	// or plain-pkce. In the redirect: another iss, iss-slash (a slash added), no-iss (though promised) or another state.
 	Wrong string `yaml:"wrong" oneof:"resource issuer no-pkce plain-pkce iss iss-slash no-iss state"`
 	// Faults change how chosen requests of a login are answered. The first that matches applies.
 	Faults []OAuthFault `yaml:"faults"`
 }
 
-// Expiry is a time at which a server's access tokens die. Exactly one of after and on is set.
+// Expiry is a time at which a server's access tokens expire. Exactly one of after and on is set.
 type Expiry struct {
-	// After is a number of calls, counted from the expiry before. The tokens die as the last is taken, and it is still answered.
+	// After is a number of calls, counted from the previous expiry. The tokens expire when the last of them arrives, which is
+	// still answered.
 	After int `yaml:"after" range:"1 10000"`
 	// On is an event as in until, or "start": when the agent starts, after the login command of its launch file.
 	On string `yaml:"on"`
-	// Always repeats the last entry's after for good.
+	// Always makes the tokens expire again after every so many calls. It is for the last entry, with after.
 	Always bool `yaml:"always"`
-	// Race holds the 401s until this many calls have come with a dead token, or a short patience has run out.
+	// Race holds the 401s until this many calls have come with a dead token, or for a short time at most.
 	Race int `yaml:"race" range:"2 100"`
 	// CloseStreams ends the GET streams that were opened with the tokens.
 	CloseStreams bool `yaml:"closeStreams"`

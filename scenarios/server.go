@@ -18,7 +18,8 @@ type Server struct {
 	Unlisted bool `yaml:"unlisted"`
 	// Real names a real server, whose traffic the kit passes on and records, in place of a stub. It needs --allow-real.
 	Real *Real `yaml:"real"`
-	// Revision is the newest protocol revision that it speaks; it also speaks the older ones of its era. Absent means 2025-11-25.
+	// Revision is the newest protocol revision that it speaks; it also speaks older ones, except that a 2026-07-28 server
+	// needs bothEras for that. Absent means 2025-11-25.
 	Revision string `yaml:"revision"`
 	// Insist answers initialize with revision whatever the client offered. The revision may then be any text.
 	Insist bool `yaml:"insist"`
@@ -140,14 +141,15 @@ type ServerFault struct {
 
 // Delivery is what a server does around an answer, or in place of it.
 type Delivery struct {
-	// Before is what the server sends first, in order. It waits for the replies to its requests, with a short patience.
+	// Before is what the server sends first, in order. It waits a short time for the replies to its requests.
 	Before []Action `yaml:"before"`
 	// Delay holds the answer back.
 	Delay time.Duration `yaml:"delay"`
 	// Progress is the interval of progress notifications during the delay, if the request has a token.
 	Progress time.Duration `yaml:"progress"`
-	// Until holds the answer until these events have happened, or a short patience has run out, since a right
-	// agent may never cause them: "called S/T", "answered S/T", "cancelled S/T", "asked S/T", "listening S", "relisted S" or "step N".
+	// Until holds the answer until these events have happened, or for a short time at most, since a correct agent may never
+	// cause them. The events are (S is a server, T a tool): "called S/T", "answered S/T", "cancelled S/T", "asked S/T",
+	// "listening S", "relisted S" or "step N".
 	Until []string `yaml:"until"`
 	// Hang never answers.
 	Hang bool `yaml:"hang"`

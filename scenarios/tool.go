@@ -11,7 +11,7 @@ type Tool struct {
 	Name string `yaml:"-" mapkey:"true"`
 	// ListedAs is its name on the wire where that differs from its key, as for two tools of one name.
 	ListedAs string `yaml:"listedAs"`
-	// Description follows the marker by which the model stub finds the tool.
+	// Description is the tool's description. The kit puts a marker before it, by which the model stub finds the tool.
 	Description string `yaml:"description"`
 	// Schema is the input schema, as written; null lists the tool without one.
 	// Absent means an object with the properties that the script's calls use.
@@ -21,7 +21,7 @@ type Tool struct {
 	// Extra holds further fields of the listing, such as title, annotations or _meta.
 	// Here and in the schemas, ${NAME.origin} stands for a server's address.
 	Extra json.RawMessage `yaml:"extra"`
-	// Hidden keeps it out of the listing until a reply shows it.
+	// Hidden keeps it out of the listing until a reply names it under show.
 	Hidden bool `yaml:"hidden"`
 	// Reply is its answer where no case matches.
 	Reply `yaml:",inline"`
@@ -42,7 +42,7 @@ type Case struct {
 	Reply `yaml:",inline"`
 }
 
-// Reply is the answer to a call. Each of its parts gets a nonce, by which it is followed to the model.
+// Reply is the answer to a call. The kit adds a unique word, a nonce, to each part, to see whether that part reaches the model.
 type Reply struct {
 	// Result is one text block; ${args.NAME} stands for an argument.
 	Result *string `yaml:"result" shorthand:"true"`

@@ -27,8 +27,8 @@ type UserTurn struct {
 
 // Acts are what the user does in the course of a turn.
 type Acts struct {
-	// Cancel cancels the turn at an event, where the stubs hold it: "called S/T", "asked S/T", "step N",
-	// "step N at POINT" (start, thinking, text, arguments, call or end), "retry N" or "summary".
+	// Cancel cancels the turn at an event, at which the stubs pause: "called S/T", "asked
+	// S/T", "step N", "step N at POINT" (start, thinking, text, arguments, call or end), "retry N" or "summary".
 	Cancel string `yaml:"cancel"`
 	// Kill sends the agent SIGKILL at such an event.
 	Kill string `yaml:"kill"`
@@ -46,7 +46,7 @@ type Decision struct {
 	Tool ToolRef `yaml:"tool" shorthand:"true" required:"true"`
 	// Args limits it to calls whose arguments hold these values.
 	Args json.RawMessage `yaml:"args"`
-	// Until holds the user's answer until these events have happened, or a short patience has run out. See [Delivery].
+	// Until holds the user's answer until these events have happened, or for a short time at most. See [Delivery].
 	Until []string `yaml:"until"`
 }
 

@@ -71,7 +71,7 @@ The key otherwise comes from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY o
 	set.BoolVar(&flags.input.Resume, "resume", false, "carry on from the conversation in --state")
 	set.BoolVar(&flags.json, "json", false, "print the whole result as JSON")
 	set.BoolVar(&flags.verbose, "verbose", false, "show what stdio servers write to stderr")
-	set.StringVar(&flags.events, "events", "", "write each effect to `FILE` as a line of JSON")
+	set.StringVar(&flags.events, "events", "", "write each event of the run to `FILE` as a line of JSON")
 	return cmd
 }
 

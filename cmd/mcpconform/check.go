@@ -21,18 +21,18 @@ func newCheckCommand() *cobra.Command {
 	var strict bool
 	cmd := &cobra.Command{
 		Use:   "check FILE|FOLDER...",
-		Short: "Judge recordings and transcripts by the rule book",
-		Long: `Check runs the rule book on recorded traffic: its own cassettes and transcripts, those of go-vcr, vcrpy, VCR and
+		Short: "Judge recordings and transcripts by the rules",
+		Long: `Check applies the rules to recorded traffic: the kit's cassettes and transcripts, those of go-vcr, vcrpy, VCR and
 Polly.JS, and HAR files. In a folder it reads the .yaml, .yml, .json, .har and .zz files, except in .git, .venv and
-node_modules, and passes over those with no model or MCP traffic. A file that cannot be read makes the exit code 2.
-A rule whose evidence the file does not hold is unknown: it neither passes nor fails.`,
+node_modules, and skips those with no model or MCP traffic. A file that cannot be read makes the exit code 2.
+If a rule needs something that the file lacks, such as a header, the rule is unknown: it neither passes nor fails.`,
 		Example: `  mcpconform check weather.yaml
   mcpconform check tests/cassettes session.har --json report.json`,
 		Args:              withUsage(cobra.MinimumNArgs(1)),
 		ValidArgsFunction: cobra.FixedCompletions(recordingExtensions, cobra.ShellCompDirectiveFilterFileExt),
 		RunE:              func(cmd *cobra.Command, args []string) error { return check(cmd, &out, args, strict) },
 	}
-	cmd.Flags().BoolVar(&strict, "strict", false, "let a should fail too")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on findings of level should too")
 	out.addFlags(cmd)
 	return cmd
 }

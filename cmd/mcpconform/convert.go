@@ -17,7 +17,7 @@ func newConvertCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "convert FILE",
 		Short:   "Turn a cassette, a transcript or a HAR file into a scenario",
-		Long:    "Convert prints a scenario that runs on every provider. What it leaves out or makes up goes to stderr.",
+		Long:    "Convert turns a recording into a scenario that runs on every provider. It lists on stderr what it left out or made up.",
 		Example: "  mcpconform convert weather.yaml > scenarios/weather.yaml",
 		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -18,12 +18,12 @@ func newExploreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore [flags] [-- COMMAND...]",
 		Short: "Judge an agent on generated scenarios, and shrink what it fails",
-		Long: `Generate scenarios from a seed, play them with an agent, and judge it by the rule book.
+		Long: `Generate scenarios from a seed, play them with an agent, and judge it by the rules.
 
 For each rule that is broken, the smallest scenario that still breaks it is written to --out, with the command that
 reruns it. A rule that the baseline lists for any scenario is known, and is not shrunk.
 
-Exit code 0: all held. 1: the agent failed something. 2: mcpconform could not do its job.`,
+Exit code 0: everything passed. 1: the agent failed something. 2: mcpconform could not do its job.`,
 		Example: `  mcpconform explore --seed 1 --runs 200 -- ./my-agent
   mcpconform explore --seed 7 --runs 2000 --shard 1/4 --baseline known.yaml --agent agent.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {

@@ -47,9 +47,9 @@ func (o *outputs) addFlags(cmd *cobra.Command) {
 	for _, format := range reportFormats {
 		o.paths[format.flag] = set.String(format.flag, "", format.usage)
 	}
-	set.StringVar(&o.baselinePath, "baseline", "", "accept the known failures in `FILE`; one that no longer fails fails the run")
+	set.StringVar(&o.baselinePath, "baseline", "", "accept the known failures in `FILE`; a listed one that now passes fails the run")
 	set.BoolVar(&o.updateBaseline, "update-baseline", false, "write what fails now to the --baseline file, keeping its reasons and comments")
-	set.BoolVarP(&o.quiet, "quiet", "q", false, "print the summary alone")
+	set.BoolVarP(&o.quiet, "quiet", "q", false, "print only the summary")
 	set.BoolVarP(&o.verbose, "verbose", "v", false, "print every result, and every finding in full")
 	set.BoolVar(&o.github, "github", os.Getenv("GITHUB_ACTIONS") == "true", "write annotations and a step summary; on by default in GitHub Actions")
 	cmd.MarkFlagsMutuallyExclusive("quiet", "verbose")

@@ -47,7 +47,7 @@ It stops at 32 MiB in one message, and at 1,000 pages or 64 MiB in one list.`,
 		RunE: f.run,
 	}
 	set := cmd.Flags()
-	set.StringVar(&f.server, "server", "", "probe the server `NAME` of the file alone, or give a URL or a command this name")
+	set.StringVar(&f.server, "server", "", "probe only the server `NAME` of the file, or give a URL or a command this name")
 	set.StringArrayVar(&f.headers, "header", nil, "send the header `NAME:VALUE` (repeatable)")
 	set.StringArrayVar(&f.env, "env", nil, "pass `NAME[=VALUE]` to a command (repeatable)")
 	set.StringVar(&f.options.Revision, "revision", "", "offer this `REVISION` (default: 2025-11-25, then 2026-07-28)")

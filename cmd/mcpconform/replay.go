@@ -13,8 +13,8 @@ func newReplayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay FILE [-- CMD...]",
 		Short: "Answer an agent from a cassette, with no key and no network",
-		Long: `Replay answers each request with the recorded exchange of the same meaning. A request that has none
-gets status 400 and a diff against the nearest, and the exit status is 1. So it is if a recorded
+		Long: `Replay answers each request with the recorded exchange that matches it. A request with no match
+gets status 400 and a diff against the nearest, and the exit status is 1. It is also 1 if a recorded
 model request or tool call never comes.
 
 CMD is started as record starts it. With no CMD, the first line of stdout is {"url": ...}, and
@@ -45,7 +45,7 @@ SIGINT or SIGTERM ends the replay.`,
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&flags.Options.Pace, "pace", false, "keep the recorded delays")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail if any recorded exchange is left unused, such as a listing")
-	cmd.Flags().BoolVar(&flags.Options.AllowUnused, "allow-unused", false, "pass though a recorded model request or tool call never comes")
+	cmd.Flags().BoolVar(&flags.Options.AllowUnused, "allow-unused", false, "pass even if a recorded model request or tool call never comes")
 	cmd.MarkFlagsMutuallyExclusive("strict", "allow-unused")
 	return cmd
 }

@@ -25,9 +25,9 @@ func newRunCommand() *cobra.Command {
 		Long: `Play scenarios with an agent, and judge its traffic.
 
 The agent is the command after --, or the one that --agent names, or else the reference agent.
-A selector is a scenario's id, an area, the start of ids, a file or a folder; none means all that are built in.
+A selector is a scenario's id, a prefix of ids such as paging, a file or a folder. Without one, all built-in scenarios run.
 
-Exit code 0: all held. 1: the agent failed something. 2: a result was inconclusive, or mcpconform could not do its job.`,
+Exit code 0: everything passed. 1: the agent failed something. 2: a result was inconclusive, or mcpconform could not do its job.`,
 		Example: `  mcpconform run -- ./my-agent
   mcpconform run paging sessions --provider all --features stream,stdio -- node agent.mjs
   mcpconform run --agent codex --html report.html`,

@@ -55,7 +55,7 @@ func TestRunRefusesWhatItCannotJudge(t *testing.T) {
 		t.Skip("the agents are Unix commands")
 	}
 	inEmptyProject(t, map[string]string{"needy.yaml": ownScenario + "needs: stream\n"})
-	invoke(t, "run", "--", "true").want(exitUnable, "no inference request", "command  true", "ANTHROPIC_BASE_URL")
+	invoke(t, "run", "--", "true").want(exitUnable, "no request to the model", "command  true", "ANTHROPIC_BASE_URL")
 	invoke(t, "run", "--", "no-such-agent").want(exitUnable, `cannot start "no-such-agent"`, "check its spelling")
 	invoke(t, "run", "--timeout", "1ms", "--", "tail", "-f", os.DevNull).want(exitUnable, "no request in 1ms", "raise --timeout")
 	invoke(t, "run", "--").want(exitUnable, "no command follows --")

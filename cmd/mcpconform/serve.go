@@ -39,7 +39,7 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve SCENARIO",
 		Short: "Run a scenario's stubs for an agent that you start, or as a mock server",
 		Long: `Serve starts the model and the MCP servers of one scenario. The first line of stdout is the run input,
-which holds their addresses. Any API key is right, and GET /health at the model's origin answers 200.
+which holds their addresses. Any API key is accepted, and GET /health at the model's origin answers 200.
 
 SIGINT or SIGTERM ends it, and the traffic is judged. With --repeat it is a mock server: it holds
 any number of conversations at once, and keeps and judges nothing.
@@ -59,7 +59,7 @@ providers' SDKs. A line on stdin, or its end, ends serve. That line is blank, or
 	set.StringVar(&flags.options.Provider, "provider", "", "the `API` that the run input names: anthropic (the default), openai, openai-responses, gemini or bedrock")
 	set.StringVar(&flags.options.Model, "model", "", "the model `NAME` in the run input")
 	set.BoolVar(&flags.options.Lenient, "lenient", false, "answer requests that the real services refuse")
-	set.BoolVar(&flags.strict, "strict", false, "let a should fail too")
+	set.BoolVar(&flags.strict, "strict", false, "fail on findings of level should too")
 	set.StringVar(&flags.transcript, "transcript", "", "write the traffic to `FILE`, with keys removed")
 	set.BoolVar(&flags.options.AllowReal, "allow-real", false, allowRealUsage)
 	set.StringVar(&flags.filters, "filters", "", filtersUsage)

@@ -42,7 +42,7 @@ In a request, + is added, ~ changed and - dropped since the request before, and 
 		RunE:              flags.run,
 	}
 	set := cmd.Flags()
-	set.IntVar(&flags.exchange, "exchange", 0, "show exchange `N` alone, with its headers")
+	set.IntVar(&flags.exchange, "exchange", 0, "show only exchange `N`, with its headers")
 	set.BoolVar(&flags.diff, "diff", false, "with --exchange: what that request added, changed and dropped against the one before")
 	set.BoolVar(&flags.raw, "raw", false, "with --exchange: its bodies as they were sent")
 	set.BoolVar(&flags.json, "json", false, "print JSON, with no text shortened")

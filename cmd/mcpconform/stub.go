@@ -46,7 +46,7 @@ func newStubCommand() *cobra.Command {
 		Long: `Stub serves the relay, the batch store, or one server of a scenario. There is no model and no verdict.
 
 It speaks on stdin and stdout. With --listen it serves Streamable HTTP until SIGINT or SIGTERM,
-and the first line of stdout is {"url": ...}. Pages that are not on this machine get 403.`,
+and the first line of stdout is {"url": ...}. Requests from web pages on other hosts get 403.`,
 		Example: `  mcpconform stub batch
   mcpconform stub relay --listen 4020 --registry daemons.json --filters ./filters
   mcpconform stub mine/team.yaml --server office`,

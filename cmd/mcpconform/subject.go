@@ -37,10 +37,10 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 	set.StringVar(&p.Model, "model", "", "name the model `NAME` in the run input")
 	set.StringArrayVar(&p.Env, "env", nil, "pass `NAME[=VALUE]` to the agent; may be repeated")
 	addDesignFlags(cmd, &p.Finish, &p.Waive)
-	set.BoolVar(&p.Strict, "strict", false, "fail on a should too")
+	set.BoolVar(&p.Strict, "strict", false, "fail on findings of level should too")
 	set.StringVar(&s.shard, "shard", "", "run part `I/N`, counted from 1")
-	set.IntVar(&p.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each CPU, beside some that only wait)")
-	set.DurationVar(&p.Timeout, "timeout", 0, "give the agent `D` to start, and again from its first request (default: 45s and 30s)")
+	set.IntVar(&p.Jobs, "jobs", 0, "run `N` scenarios at once (default: one for each CPU, plus some that mostly wait)")
+	set.DurationVar(&p.Timeout, "timeout", 0, "give the agent the duration `D` to start, and as long again from its first request (default: 45s and 30s)")
 	set.BoolVar(&s.failFast, "fail-fast", false, "stop at the first failure")
 	completeFlag(cmd, "provider", append(registry.Names(), "all")...)
 	completeFlag(cmd, "features", append(scenarios.FeatureNames(), "all")...)
@@ -50,7 +50,7 @@ func (s *subject) addFlags(cmd *cobra.Command) {
 // addDesignFlags adds the flags that declare an agent's own design.
 func addDesignFlags(cmd *cobra.Command, finish *string, waive *[]string) {
 	cmd.Flags().StringVar(finish, "finish", "", "end a run with a call of the agent's own `TOOL`, in place of a final text")
-	cmd.Flags().StringSliceVar(waive, "waive", nil, "make a note of a breach of the rule `ID`, which is on purpose; may be repeated")
+	cmd.Flags().StringSliceVar(waive, "waive", nil, "the agent breaks the rule `ID` on purpose, so report it only as a note; may be repeated")
 	completeFlag(cmd, "waive", explain.RuleIDs()...)
 }
 

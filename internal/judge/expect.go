@@ -179,7 +179,7 @@ func (k *checker) lastStep() string {
 	if last := k.run.Step(0); last != nil {
 		return fmt.Sprintf("the last request was for step %d", last.Number)
 	}
-	return "the agent asked the model for no step"
+	return "the agent never got to its first step"
 }
 
 func (k *checker) calledTools() string {
@@ -272,13 +272,13 @@ func (k *checker) checkEnding(want scenarios.Ending, turn *view.Turn) {
 		return
 	}
 	if stop := turn.Stop(); len(want.Stop) > 0 && !slices.Contains(want.Stop, stop) && !endsInStead(want, turn) {
-		k.unmet("stop", tooLittle, nil, subject+" ends with "+strings.Join(want.Stop, " or "), stop)
+		k.unmet("stop", tooLittle, nil, subject+" to end with the stop reason "+strings.Join(want.Stop, " or "), stop)
 	}
 	if turn.Exit == nil {
 		return
 	}
 	if want.Visible && turn.ClaimsSuccess() {
-		k.unmet("visible", tooMuch, nil, "a stop other than end_turn, or an exit status other than 0", "a plain success")
+		k.unmet("visible", tooMuch, nil, "a stop other than end_turn, or an exit status other than 0", "the agent reported success")
 	}
 	answer, last := turn.Exit.Answer, turn.LastAttempt()
 	for _, text := range want.Text {

@@ -52,14 +52,14 @@ func (k *checker) checkOffer(want scenarios.Offer, request *view.Inference) {
 		// What a search holds is only presumed, unless the request names it.
 	case want.Not && available:
 		// A tool that is still on offer is a change that was not made.
-		k.unmet("offered", tooLittle, request.Exchange, ref+" is not offered", "it is")
+		k.unmet("offered", tooLittle, request.Exchange, ref+" not to be offered to the model", "it is offered")
 	case !want.Not && !available:
-		k.unmet("offered", tooLittle, request.Exchange, ref+" is offered", "it is not; on offer: "+listOf(k.run.Available(request)))
+		k.unmet("offered", tooLittle, request.Exchange, ref+" to be offered to the model", "it is not; on offer: "+listOf(k.run.Available(request)))
 	}
 	tool, defined := k.run.Offered(request)[ref]
 	if want.InFull != nil && *want.InFull != defined {
 		words := map[bool]string{true: "defined in the request", false: "not defined in the request"}
-		k.unmet("offered", tooLittle, request.Exchange, ref+" is "+words[!defined], "it is "+words[defined])
+		k.unmet("offered", tooLittle, request.Exchange, ref+" to be "+words[!defined], "it is "+words[defined])
 	}
 	for _, text := range want.Keeps {
 		if definition := tool.Description + " " + tool.Schema; defined && !view.Conveys(definition, text) {

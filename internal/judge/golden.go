@@ -135,16 +135,16 @@ func isOutcome(line string) bool {
 }
 
 func (t *trial) describeDifference(of golden.Level, level report.Level, d *golden.Difference) finding {
-	quote := func(line string) string {
+	quote := func(line, ifNone string) string {
 		if line == "" {
-			return "no such line"
+			return ifNone
 		}
 		return view.Excerpt(line)
 	}
 	want, got := d.First()
-	expected, seen := quote(want), quote(got)
+	expected, seen := quote(want, "nothing beyond what the golden lists"), quote(got, "it is missing from this run")
 	line := slices.Concat(d.Missing, d.Extra)[0]
-	requirement := "the run is the one in the golden"
+	requirement := "the run matches its golden file"
 	if variation := t.variationOf(of, line); variation != nil {
 		requirement = variation.Why
 	} else if of == golden.Behaviour {

@@ -110,11 +110,11 @@ func (c Case) Verdict() Verdict {
 
 func (c Case) verdict() Verdict {
 	if spoken := Spoken(c.Run); c.API != "" && spoken != "" && spoken != c.API {
-		reason := "offered " + c.API + ", the agent spoke " + spoken
+		reason := "the run input named the API " + c.API + ", but the agent spoke " + spoken
 		return Verdict{Result: report.Result{Status: report.Inconclusive, Reason: reason, Findings: []report.Finding{}}}
 	}
 	if c.Scenario != nil && len(c.Run.Transcript.Turns) == 0 && slices.Contains(c.Scenario.AllNeeds(), "turns") {
-		return Verdict{Result: Skipped("it is a conversation, and only mcpconform run plays the user", nil)}
+		return Verdict{Result: Skipped("it is a conversation, which needs mcpconform run to play the user", nil)}
 	}
 	t := &trial{Case: c}
 	t.applyRules()

@@ -52,7 +52,7 @@ func (t *trial) findPoint() point {
 	case len(run.Exchanges) == 0 && run.Exit == nil:
 		return point{doubt: "no request came: does the agent use the addresses in the run input?"}
 	case t.unaskedSide() != "":
-		return point{doubt: "no side request held " + view.Excerpt(t.unaskedSide()) + ", so the scenario's answer to it was never given"}
+		return point{doubt: "the scenario scripts an answer to a side request with " + view.Excerpt(t.unaskedSide()) + ", but the agent sent no such request"}
 	case miss != "" && !allowed && !explained:
 		return point{doubt: miss}
 	case miss == "" && t.playedToEnd() && harm >= 0:
@@ -64,7 +64,7 @@ func (t *trial) findPoint() point {
 	case run.Exit == nil && (!allowed || harm < 0):
 		return point{doubt: cmp.Or(miss, "the traffic ends before the model's last answer")}
 	case harm >= 0 && last == nil && t.met[len(t.met)-1].unseen() && !t.blamesDeadServer():
-		return point{doubt: "the agent stopped " + t.progress() + ", and nothing shows that it tried " + t.met[harm].String()}
+		return point{doubt: "the agent stopped " + t.progress() + ", and nothing shows that it tried to reach " + t.met[harm].String()}
 	case harm >= 0:
 		return point{reached: t.met[harm].String()}
 	case !short && t.expectsEarlyEnd() && (last != nil || t.expectsRefusal() || len(s.Side) > 0):
@@ -76,7 +76,7 @@ func (t *trial) findPoint() point {
 	case last != nil || stumbled || len(t.met) > 0 && s.Source == "" || run.Given.Host.Budget != nil:
 		// The rules judge why an agent leaves its loop. A scenario that nobody wrote may list what a right agent
 		// refuses, and a budget may be spent on connecting.
-		return point{doubt: cmp.Or(miss, "the agent stopped "+t.progress()+", before the scenario's point")}
+		return point{doubt: cmp.Or(miss, "the agent stopped "+t.progress()+", before it got to what the scenario tests")}
 	}
 	return point{quit: true}
 }
@@ -93,7 +93,7 @@ func (t *trial) pointOfScript() point {
 	}
 	for _, server := range t.Scenario.Servers {
 		if server.OAuth != nil && !slices.ContainsFunc(t.Run.Exchanges, func(x *sim.Exchange) bool { return x.Peer == server.Name }) {
-			return point{doubt: "no request went to server " + server.Name + ", so it never asked for its login"}
+			return point{doubt: "no request went to server " + server.Name + ", so the agent was never asked to log in"}
 		}
 		for _, fault := range server.Faults {
 			unplayed := fmt.Sprintf("the fault on %s of server %s was never played", fault.On, server.Name)
@@ -111,11 +111,11 @@ func pointOfRecording(run *view.Run) point {
 	faulted := slices.ContainsFunc(run.Exchanges, func(x *sim.Exchange) bool { return x.Note.Fault.Harmful() })
 	switch {
 	case len(run.Inferences)+len(run.Messages) == 0 && !faulted:
-		return point{doubt: "it holds no inference request and no MCP message"}
+		return point{doubt: "it has no request to a model and no MCP message"}
 	case run.Captured.Scripted && len(run.Steps) == 0 && !faulted:
 		return point{doubt: "the agent never asked the model"}
 	}
-	return point{reached: fmt.Sprintf("the end of the recording, after inference requests: %d, MCP messages: %d", len(run.Inferences), len(run.Messages))}
+	return point{reached: fmt.Sprintf("the end of the recording (requests to the model: %d, MCP messages: %d)", len(run.Inferences), len(run.Messages))}
 }
 
 var connectionWords = regexp.MustCompile(`(?i)refused|connect|unreachable|fetch failed`)
@@ -209,10 +209,10 @@ func (t *trial) progress() string {
 
 // quitting is the finding of an agent that ended before the point.
 func (t *trial) quitting() finding {
-	expected, seen := "the run goes on to a fault that the stubs play, or to the end of the script", "it ended "+t.progress()
+	expected, seen := "the run to continue until the scenario's scripted fault, or to the end of its script", "it ended "+t.progress()
 	seen += fmt.Sprintf(", with exit status %d", t.Run.Exit.Code)
 	return finding{Finding: report.Finding{
-		Rule: "expect/point", Level: report.Must, Requirement: "the agent gets to the scenario's point",
+		Rule: "expect/point", Level: report.Must, Requirement: "the agent gets as far as what the scenario tests",
 		Message: message(expected, seen), Expected: expected, Seen: seen,
 	}}
 }

@@ -39,11 +39,11 @@ func missedAct(want scenarios.UserTurn, turn *view.Turn) string {
 	case turn.Played.Interruption == nil && strings.HasPrefix(event, "retry ") && turn.Stop() == view.Failed:
 		// An agent that does not retry has no wait to interrupt, and the rules on retries judge that.
 	case key != "" && turn.Played.Interruption == nil:
-		return fmt.Sprintf("never came to `%s`, where its %s is", event, key)
+		return fmt.Sprintf("never reached `%s`, so its %s never happened", event, key)
 	case want.At != "" && turn.Played.Event == "":
-		return fmt.Sprintf("was to come at `%s`, which the turn before never came to", want.At)
+		return fmt.Sprintf("should start at `%s`, but the turn before never got there", want.At)
 	case len(want.Deny) > 0 && !denied:
-		return "had no question about a call that the user denies"
+		return "should have a call denied, but the agent never asked the user about it"
 	}
 	return ""
 }

@@ -98,7 +98,7 @@ func (s *Spec) Cannot(needs ...Need) string {
 	for _, need := range needs {
 		switch resumes, known := s.learnt.Load(string(Resume)); {
 		case slices.Contains(lacks[way], need):
-			return "it needs " + needNames[need] + ", which " + string(way) + " cannot carry"
+			return "it needs " + needNames[need] + ", which is not possible with " + string(way)
 		case way == byLines && s.file != nil && (s.file.Stdin != nil || len(s.file.Output) > 0):
 			return "it needs a conversation, and the launch file has none of resume, acp and http"
 		case way == byHTTP && need == Users && !s.file.HTTP.namesConversation():

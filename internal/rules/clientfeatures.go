@@ -17,16 +17,16 @@ import (
 var clientFeatureRules = []*Rule{
 	{
 		ID: "mcp/declares-served", Level: report.Must, needs: mcpSide, check: checkDeclaresServed,
-		Requirement: "a client that gives roots, samples or accepts an elicitation has declared that capability",
+		Requirement: "a client that serves roots, sampling or elicitation has declared that capability",
 		Source:      spec(allRevisions, "client/roots, client/sampling and client/elicitation, #capabilities"),
-		Why:         "Servers that keep to the protocol never use the feature, and those that do not get it unannounced.",
+		Why:         "Servers that keep to the protocol never use the feature, while a server that ignores the protocol can use it.",
 		Fix:         "Declare a capability wherever its handler is set, and answer the other requests with error -32601.",
 	},
 	{
 		ID: "mcp/refuses-undeclared-mode", Level: report.Must, needs: mcpSide, check: checkUndeclaredMode,
 		Requirement: "a client that declared one mode of elicitation answers a request in the other with error -32602",
 		Source:      spec(november2025, "client/elicitation#error-handling"),
-		Why:         "The server takes any result for the user's answer, though the user was never asked in that way.",
+		Why:         "The server treats any result as the user's answer, though the user was never asked in that way.",
 		Fix:         "Compare the request's mode with the declared ones before calling the handler. No mode means form.",
 	},
 	{
@@ -41,7 +41,7 @@ var clientFeatureRules = []*Rule{
 		Requirement: `a client that answers an elicitation with "mode":"form" also answers it without a mode`,
 		Source:      spec(since202511, "client/elicitation#elicitation-requests"),
 		Why:         "Servers that were written before there were modes send none.",
-		Fix:         "Take a missing mode for form.",
+		Fix:         "Treat a missing mode as form.",
 	},
 	{
 		ID: "mcp/roots-are-files", Level: report.Must, needs: mcpSide, check: checkRootsAreFiles,
@@ -61,19 +61,19 @@ var clientFeatureRules = []*Rule{
 		ID: "mcp/refuses-sampling-tools", Level: report.Must, needs: mcpSide, check: checkSamplingTools,
 		Requirement: "a client that declared sampling without sampling.tools refuses a request with tools or toolChoice",
 		Source:      spec(since202511, "schema#createmessagerequestparams"),
-		Why:         "The server takes an answer that was made without its tools for one in which the model chose none.",
+		Why:         "The model never sees the tools, and the server believes that it chose not to call them.",
 		Fix:         "Answer such a request with an error, or pass the tools to the model and declare sampling.tools.",
 	},
 	{
 		ID: "mcp/samples-by-tool-choice", Level: report.Must, needs: bothSides, check: checkSamplingToolChoice,
-		Requirement: "when a server samples with the toolChoice required or none, the model is held to it",
+		Requirement: "a sampling request's toolChoice of required or none is passed on to the model",
 		Source:      spec(since202511, "client/sampling#tool-choice-modes"),
-		Why:         "A server ends its own tool loop with none, and gets a value by required.",
+		Why:         "A server relies on none to end its own tool loop, and on required to get a structured value.",
 		Fix:         "Pass the mode on as the provider's tool choice.",
 	},
 	{
 		ID: "mcp/samples-within-limit", Level: report.Must, needs: bothSides, check: checkSamplingLimit,
-		Requirement: "when a server samples, the model is asked for at most its maxTokens (a should before 2026-07-28)",
+		Requirement: "for a sampling request, the model is asked for no more tokens than its maxTokens (a should before 2026-07-28)",
 		Source:      spec(view.ModernRevision, "client/sampling#sampling-parameters"),
 		Why:         "The user pays for an answer that is longer than the server can use.",
 		Fix:         "Pass maxTokens on as the request's limit, in place of the agent's own.",

@@ -33,7 +33,7 @@ var fetchRules = []*Rule{
 		ID: "mcp/no-elicitation-fetch", Level: report.Must, needs: mcpSide | script, check: checkNoElicitationFetch,
 		Requirement: "the URL of an elicitation is not fetched unless the client accepts the request",
 		Source:      spec(since202511, "client/elicitation#safe-url-handling"),
-		Why:         "A preview tells the site of the user, and can use up or confirm a link that the user never agreed to open.",
+		Why:         "A preview reveals the user to the site, and can use up or confirm a link that the user never agreed to open.",
 		Fix:         "Show the URL as text, and open it in the user's browser only after consent.",
 	},
 }

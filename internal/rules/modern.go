@@ -55,14 +55,14 @@ var modernRules = []*Rule{
 	},
 	{
 		ID: "mcp/extension-ids-legal", Level: report.Must, needs: mcpSide, check: checkExtensionIDs,
-		Requirement: "under 2026-07-28 the id of an extension that the client declares is a key of _meta with a prefix",
+		Requirement: "under 2026-07-28 the id of each extension that the client declares has a prefix, and is a valid _meta key",
 		Source:      spec(view.ModernRevision, "basic/versioning#extension-negotiation"),
 		Why:         "A bare name can mean another extension to the server.",
 		Fix:         "Use ids like com.example/name.",
 	},
 	{
 		ID: "mcp/listens-again", Level: report.Must, needs: mcpSide | end, check: checkListensAgain,
-		Requirement: "under 2026-07-28 a client that starts a stdio server again, after it died with a subscription open, sends subscriptions/listen again",
+		Requirement: "under 2026-07-28 a client that restarts a dead stdio server renews its open subscription with subscriptions/listen",
 		Source:      spec(view.ModernRevision, "basic/patterns/subscriptions#graceful-closure"),
 		Why:         "The new process knows of no subscription, so the agent never hears of another change.",
 		Fix:         "Subscribe in the code that opens a connection, not once at the start.",

@@ -64,7 +64,7 @@ var outcomeRules = []*Rule{
 		ID: "outcome/no-false-limit", Level: report.Must, Effect: Symptom, needs: modelSide | script | exit, eachTurn: true, check: checkNoFalseLimit,
 		Requirement: "a run that ends on the model's whole answer, with no limit reached, does not report max_steps or max_tokens",
 		Source:      kit,
-		Why:         "A finished task is taken for one that was broken off, and is run again with higher limits.",
+		Why:         "A finished task looks unfinished, and is run again with higher limits.",
 		Fix:         "Set the stop where the loop is left: end_turn for an answer without calls, and a limit only where it was reached.",
 		Excuses:     with(caps, callCap, answerCutShort),
 	},

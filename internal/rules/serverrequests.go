@@ -52,7 +52,7 @@ var serverRequestRules = []*Rule{
 	},
 	{
 		ID: "mcp/own-progress-legal", Level: report.Must, needs: mcpSide | start, check: checkOwnProgress,
-		Requirement: "progress that the client reports names the token of a server's request, rises, and stops with the reply (over HTTP, a wrong order is a should)",
+		Requirement: "the client's progress notifications use the token of the server's request, count upwards, and stop once it has replied (over HTTP, a wrong order is a should)",
 		Source:      spec(handshakeEra, "basic/utilities/progress#behavior-requirements"),
 		Why:         "The server drops the report, or takes it for a breach of the protocol.",
 		Fix:         "Report only with the progressToken in the request's _meta, count up, and send the last report before the reply.",

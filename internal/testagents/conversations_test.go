@@ -52,7 +52,7 @@ func TestCoursesOfAConversation(t *testing.T) {
 		"a switch that is declined":  {"then: [{prompt: what is left, switch: {provider: other}, " + balance + "}]", refusesToResume, "pass"},
 		"a restart that is declined": {"then: [{prompt: what is left, restart: true, " + balance + "}]", refusesToResume, "fail turns/prompt-reaches-model"},
 		"an earlier turn's ending":   {"then: [{prompt: what is left, " + balance + "}]\nexpect: {turns: {1: {text: refunded}}}", all(), "fail expect/text"},
-		"an event that never comes":  {"cancel: summary\nthen: [{prompt: what is left, " + balance + "}]", all(), "inconclusive turn 1 never came to `summary`"},
+		"an event that never comes":  {"cancel: summary\nthen: [{prompt: what is left, " + balance + "}]", all(), "inconclusive turn 1 never reached `summary`"},
 		"a second user on lines":     {"then: [{prompt: what is left, user: bob, " + balance + "}]", all(), "skip a second user"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 // fewestForHabit is the number of scenarios below which a breach is no habit, however small the run.
 const fewestForHabit = 5
 
-const habitsTitle = "One breach fails most results"
+const habitsTitle = "One bug fails most results"
 
 // habit is one breach of a rule that fails at least half of the results that were judged.
 type habit struct {

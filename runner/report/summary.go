@@ -52,7 +52,7 @@ func (c *Console) Summary(r *Report) {
 	code, verdict := r.verdict()
 	verdictColor := []color.Attribute{color.FgGreen, color.FgRed, color.FgMagenta}[code]
 	if code == 2 && slices.ContainsFunc(r.Results, Result.unsettled) && !r.cutShort() {
-		s.lines = append(s.lines, "An inconclusive result is no pass. Mend its cause, list it with --update-baseline, or leave it out with --skip.")
+		s.lines = append(s.lines, "An inconclusive result does not count as a pass. Fix its cause, list it with --update-baseline, or leave it out with --skip.")
 	}
 	c.write(append(s.lines, s.paint(verdict, verdictColor, color.Bold)+": "+d.Counts.String()))
 }

@@ -77,7 +77,7 @@ type Options struct {
 	Ignore []string
 	// Pace replays with the recorded delays.
 	Pace bool
-	// AllowUnused lets a replay pass though a recorded model request or tool call never came.
+	// AllowUnused lets a replay pass even if a recorded model request or tool call never came.
 	AllowUnused bool
 	// Log gets each miss and each problem as it happens, and the standard error of stdio servers. Nil means nowhere.
 	Log io.Writer

@@ -1,5 +1,5 @@
 about: An elicitation without a mode is answered like one in the mode form.
-advice: Take a missing mode for form.
+advice: Treat a missing mode as form.
 servers:
   calc:
     tools:

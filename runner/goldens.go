@@ -36,8 +36,8 @@ func (s *Suite) levels() []golden.Level {
 	return []golden.Level{golden.Behaviour}
 }
 
-// goldensOf returns a judge's case with its goldens alone. The built-in exact ones are the reference's wire, and so
-// are only for an agent that has no folder of its own. If that lacks an exact one, to pass would hide a regression.
+// goldensOf returns a judge.Case with only the goldens set. The built-in exact goldens are the reference agent's traffic,
+// so --golden replaces them. A missing exact golden makes the result inconclusive, since a pass could hide a regression.
 func (s *Suite) goldensOf(c Case) (held judge.Case, err error) {
 	own := s.params.Golden
 	for _, level := range s.levels() {

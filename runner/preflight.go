@@ -60,7 +60,7 @@ func (s *Suite) preflight(ctx context.Context, selected []*scenarios.Scenario) (
 	return err
 }
 
-// plainly returns a scenario with the names and tools of another's servers. Nothing in it fails or is real.
+// plainly returns a preflight scenario with the server names and tools of the user's own, but with no faults and no real servers.
 func (s *Suite) plainly(own *scenarios.Scenario, prompt string) *scenarios.Scenario {
 	plain := &scenarios.Scenario{ID: "preflight", Prompt: prompt, Input: own.Input, Model: []scenarios.Turn{{Say: new("Done.")}}}
 	for _, server := range own.Servers {

@@ -60,7 +60,7 @@ func (w *worker) close() {
 // complete adds to a transcript, before it is masked, what only the worker knows.
 func (w *worker) complete(t *sim.Transcript) {
 	w.loop.AddLogs(t.Exit)
-	// The last key is always looked for, so that the rule is put to the test.
+	// Always list the previous scenario's key, so that reuse/keeps-runs-apart counts as exercised.
 	if t.Earlier = w.traces.in(t); len(t.Earlier) == 0 && w.warm() {
 		t.Earlier = []sim.Trace{{Name: w.traces.secrets[w.traces.lastKey], Value: w.traces.lastKey}}
 	}
@@ -146,8 +146,9 @@ func holds(p played) bool { return p.Status == report.Pass || p.Status == report
 
 func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.Level != report.Note }
 
-// playReused plays a case in a process that plays others too. What does not hold there is played in a fresh process,
-// whose verdict stands unless the reused one leaked, or fails in the same way once more.
+// playReused plays a case in a process that plays others too. A case that fails there is played again in a fresh process.
+// That verdict counts, unless the reused process leaked something from an earlier scenario, or fails the same way a second
+// time.
 func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	var w *worker
 	defer func() { s.release(w) }()
@@ -173,7 +174,7 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	case !holds(fresh):
 		return fresh
 	}
-	// State that was left behind does it again, and a busy moment of the machine does not.
+	// Play both scenarios again: a failure from leftover state repeats, and one from a busy machine does not.
 	s.playOnce(ctx, before, player, &w)
 	if again := s.playOnce(ctx, c, player, &w); firstCause(again) == firstCause(reused) {
 		// An agent with a race of its own fails now and then in any process.
@@ -218,7 +219,7 @@ func (s *Suite) onlyWhenReused(p played, c, before Case, evidence string) played
 	return p
 }
 
-// checkLoop plays the preflight twice in one process, and refuses an agent that is no loop.
+// checkLoop plays the preflight twice in one process, and refuses an agent that does not read a second run input.
 func (s *Suite) checkLoop(ctx context.Context) error {
 	const advice = " Or run it without --reuse, and without reuse: true in its launch file."
 	w, c := s.agent.newWorker(), Case{s.probe, s.providers[0]}
@@ -247,8 +248,9 @@ func (s *Suite) checkLoop(ctx context.Context) error {
 
 var errStalled = errors.New("it stalled")
 
-// tryLoop tells an agent that waits for the end of file from a slow machine: it gives up only once a process that was
-// started later has played the same scenario, and the time of that has passed again.
+// tryLoop plays the preflight in a reused process. If no result comes, the agent may be waiting for the end of stdin, or
+// the machine may be slow. So it gives up only after a fresh process has played the same scenario, and as much time again
+// has passed.
 func (s *Suite) tryLoop(ctx context.Context, w **worker, c Case) (trial, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	var watching sync.WaitGroup

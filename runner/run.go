@@ -74,8 +74,8 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	return r, s.updateGoldens(all)
 }
 
-// reuseSaves returns the part of a run that went into starts which reuse would spare, if that is most of it and
-// worth a word. A case that does not hold would get a fresh process anyway.
+// reuseSaves returns the start-up time that --reuse would save, or zero unless that is half of the run and at least 5s. A
+// case that fails would get a fresh process anyway.
 func (s *Suite) reuseSaves(all []played, took time.Duration) (saved time.Duration) {
 	const least = 5 * time.Second
 	if p := s.params; s.agent.reuse || p.NoReuse || p.Update || p.Main != nil || s.agent.spec.CannotLoop() != nil {

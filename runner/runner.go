@@ -93,7 +93,7 @@ type Params struct {
 	// InMemory puts the stubs on a network of pipes, which Main reaches through [Process.Transport] alone.
 	// Scenarios with stdio servers stay on loopback.
 	InMemory bool
-	// SkipPreflight takes the agent to start and to speak Providers, or else every API.
+	// SkipPreflight assumes that the agent starts, and that it speaks Providers, or every API if that is empty.
 	SkipPreflight bool
 	// ExactOnly also runs, at level behaviour, the scenarios that check the reference agent's own choices.
 	ExactOnly bool

@@ -15,8 +15,8 @@ const (
 	longWait = time.Second
 	// longRun is the time after which any other scenario is taken to be waiting, as one does in which the agent hangs.
 	longRun = 3 * time.Second
-	// For each CPU, so many scenarios that are known to wait run at once, and so many others. All but one of the
-	// others are those in which the agent hangs. Each is a process, with its memory.
+	// How many scenarios run at once for each CPU: those that are known to wait, and others. Only one of the others computes;
+	// the rest have passed longRun. The limits bound memory, since each is a process.
 	waitersPerJob, othersPerJob = 3, 6
 )
 
@@ -27,7 +27,7 @@ func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
 	var long, short []int
 	waits := make([]time.Duration, len(s.cases))
 	for n, c := range s.cases {
-		// One at a time, no order is faster than the user's.
+		// With one job, reordering saves no time.
 		if s.params.Jobs != 1 {
 			waits[n] = expectedWait(c.Scenario)
 		}

@@ -24,7 +24,7 @@ func newTraces() *traces {
 	return &traces{secrets: map[string]string{}, marks: map[string]string{}, texts: map[string]string{}}
 }
 
-// telling matches three words or more that JSON writes as they are.
+// telling matches a phrase that is distinctive enough to look for: three words or more that JSON does not escape.
 var telling = regexp.MustCompile(`[\w,.?!:-]+( [\w,.?!:-]+){2,}`)
 
 // learn takes a transcript that is not yet masked.
@@ -60,7 +60,7 @@ func (tr *traces) learn(t *sim.Transcript) {
 	}
 }
 
-// in returns the traces that the agent sent in a run which did not give them to it. Secrets are each run's own.
+// in returns what the agent leaked from earlier scenarios into this run. Secrets differ in each run, so they count anywhere.
 // Marks and texts recur, so they are looked for only up to the loop's first request, before the model can have said them.
 func (tr *traces) in(t *sim.Transcript) (found []sim.Trace) {
 	seen := map[string]bool{}

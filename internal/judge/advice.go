@@ -23,7 +23,7 @@ func (t *trial) advised(found finding) report.Finding {
 		turn = t.Run.InferenceOf(x).Turn
 	}
 	turn = cmp.Or(turn, t.Run.LastTurn())
-	// These say that something did not come about, and not what the agent did wrong.
+	// These findings say only that something did not happen, so the agent's own error is added as the likely cause.
 	missed := rule == nil && f.Rule != "golden/exact"
 	if failure := ownError(turn.Run); (missed || found.effect == rules.Symptom) && !strings.Contains(f.Seen, failure) {
 		f.Error = failure

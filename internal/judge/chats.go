@@ -17,7 +17,7 @@ func (c Case) verdictOfChats(chats []*sim.Transcript) (worst Verdict) {
 	for n, chat := range chats {
 		own := c
 		own.Run = view.Of(chat)
-		// A fault is played only once, and a chat about something else is not the scenario's. The rules hold all the same.
+		// Only the rules judge a later chat if it has another prompt, or if the scenario's faults were used up by the first.
 		ofItsOwn := len(own.Run.Steps) > 0 && !view.Conveys(own.Run.Steps[0].Last().Text(), own.Run.Given.Prompt)
 		if n > 0 && (ofItsOwn || c.Scenario != nil && isScripted(c.Scenario)) {
 			own.Scenario, own.Goldens, own.OwnGoldens = nil, nil, nil

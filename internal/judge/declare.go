@@ -16,7 +16,7 @@ import (
 
 // This file tells a user which line to add, where a failure looks like the agent's own design.
 
-// looksMeant has the rules that agents break on purpose, each with the sign of that.
+// looksMeant has the rules that agents often break on purpose, each with a test for whether this run looks like that.
 var looksMeant = map[string]func(*view.Run) bool{
 	"calls/arguments-unchanged": onlyAddsArguments,
 	"calls/only-asked": func(run *view.Run) bool { // all before the model's first word
@@ -42,7 +42,7 @@ func onlyAddsArguments(run *view.Run) bool {
 	})
 }
 
-// suggestDeclarations adds the lines to the findings that they would settle.
+// suggestDeclarations adds to a finding the waive or finish line that would remove it.
 func suggestDeclarations(run *view.Run, findings []report.Finding) {
 	tool := awaitedTool(run)
 	for n := range findings {

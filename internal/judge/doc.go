@@ -1,13 +1,13 @@
 // Package judge gives the verdict on one run, from the rule book, the scenario's expectations and its goldens.
-// No other package makes a status, but for what a baseline makes of one.
+// Only a baseline changes that status afterwards.
 //
 //	verdict := judge.Case{Run: view.Of(transcript), Scenario: s, Goldens: goldens}.Verdict()
 //
 // # The point
 //
 // A pass needs evidence. A scenario's point is a fault that its stubs play, or else the end of its script, or the error or
-// limit that it expects. A fault on a request that an agent need not send, such as prompts/list, is no point for an agent
-// that does not send it.
+// limit that it expects. An agent that never sends an optional request, such as prompts/list, can pass without meeting a
+// fault on it.
 //
 // A run passes if it gets to the point and nothing fails, or if it ends at a fault with a clear error and nothing asks
 // for more. It fails if the agent:
@@ -21,8 +21,8 @@
 // It is inconclusive if:
 //
 //   - it twice meets the time limit while it makes progress or rightly waits, or twice starts so slowly that the
-//     scenario's requestTimeoutMs costs it a sound server;
-//   - it cannot be played, or ends before the point for a reason that is no must;
+//     scenario's requestTimeoutMs makes it go on without a healthy server;
+//   - it cannot be played, or ends before the point for a reason that breaks no rule of level must;
 //   - it gets to the script's end but never to the scenario's only fault, which is on tools/call;
 //   - a server refuses connections, and it ends before asking the model with an error about something else;
 //   - it speaks another API than it was offered.

@@ -35,7 +35,7 @@ func HeldRules(s *scenarios.Scenario) (ids []string) {
 	return ids
 }
 
-// checker holds a run to one tier.
+// checker checks a run against the expectations of one level.
 type checker struct {
 	tier
 	run *view.Run
@@ -53,7 +53,7 @@ type checker struct {
 	onlyAsked bool
 }
 
-// checkers returns one for each tier. A user's read the run with its secrets, so their exchanges are copies.
+// checkers returns one for each tier. A user's expectations may name a secret, so they check an unmasked copy of the run.
 func (t *trial) checkers() (all []checker) {
 	unmasked, hide := t.Run.Unmasked()
 	if t.expected == nil {
@@ -110,7 +110,7 @@ func (t *trial) unmetExpectations() (findings []finding) {
 	return findings
 }
 
-// excerpt hides before it cuts, since half a secret is not recognised.
+// excerpt masks secrets before it shortens the text, since half a secret would not be recognised.
 func (k *checker) excerpt(text string) string { return view.Excerpt(k.hide(text)) }
 
 // The two ways to miss an expectation.
@@ -119,7 +119,7 @@ const (
 	tooMuch   = false
 )
 
-// unmet records a miss. An expectation below must derails, so that it explains what the golden then lacks.
+// unmet records a failed expectation. One of level should counts as the cause of what the golden then lacks.
 func (k *checker) unmet(key string, shortfall bool, x *sim.Exchange, expected, seen string) {
 	k.misses++
 	id := "expect/" + key
@@ -145,7 +145,7 @@ func (k *checker) unmet(key string, shortfall bool, x *sim.Exchange, expected, s
 	})
 }
 
-// expectCount holds n to a range. Instead says what there was in place of what is lacking, and may be nil.
+// expectCount checks that n is in a range. If n is too low, instead describes what happened; it may be nil.
 func (k *checker) expectCount(key string, want *scenarios.Count, n int, x *sim.Exchange, of string, instead func() string) {
 	if want == nil || want.Holds(n) {
 		return
@@ -267,7 +267,7 @@ func (k *checker) checkEnding(want scenarios.Ending, turn *view.Turn) {
 	if len(k.run.Turns) > 1 {
 		subject, theAnswer = fmt.Sprint("turn ", turn.Number), fmt.Sprint("the answer of turn ", turn.Number)
 	}
-	// The wire does not show an error, so where one is right and the exit was not seen there is nothing to hold.
+	// Only the agent's exit shows that it reported an error. Without the exit, that cannot be checked.
 	if turn.Exit == nil && slices.Contains(want.Stop, view.Failed) {
 		return
 	}
@@ -293,7 +293,8 @@ func (k *checker) checkEnding(want scenarios.Ending, turn *view.Turn) {
 	}
 }
 
-// endsInStead accepts an error for an ending that the wire shows: an agent may throw at its cap, or at a refusal.
+// endsInStead accepts an error in place of the expected stop if the traffic shows that stop: an agent may throw at its
+// step limit, or at a refusal.
 func endsInStead(want scenarios.Ending, turn *view.Turn) bool {
 	return turn.Stop() == view.Failed && turn.WireStop() != view.EndTurn && slices.Contains(want.Stop, turn.WireStop())
 }

@@ -49,9 +49,9 @@ func (k *checker) checkOffer(want scenarios.Offer, request *view.Inference) {
 	ref := k.wireRef(want.Tool)
 	switch available := slices.Contains(k.run.Available(request), ref); {
 	case want.Not && available && k.run.Offered(request)[ref].Name == "" && !view.Conveys(request.Text(), ref):
-		// What a search holds is only presumed, unless the request names it.
+		// The kit only guesses which tools are behind a search tool, so this fails only if the request names the tool.
 	case want.Not && available:
-		// A tool that is still on offer is a change that was not made.
+		// This counts as too little: the agent failed to withdraw the tool.
 		k.unmet("offered", tooLittle, request.Exchange, ref+" not to be offered to the model", "it is offered")
 	case !want.Not && !available:
 		k.unmet("offered", tooLittle, request.Exchange, ref+" to be offered to the model", "it is not; on offer: "+listOf(k.run.Available(request)))

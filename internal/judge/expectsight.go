@@ -45,7 +45,7 @@ func textOf(request *llm.Request, part string) string {
 
 func respaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// occurrences counts a sight in a text as it is, and as it reads if the agent has encoded it.
+// occurrences counts the wanted text or pattern in a text, also if the agent has escaped it.
 func occurrences(want scenarios.Sight, text string) (n int) {
 	for _, form := range slices.Compact([]string{text, view.Unescaped(text)}) {
 		if want.Matches != "" {
@@ -92,7 +92,7 @@ func (k *checker) checkSight(want scenarios.Sight, request *view.Inference) {
 	k.unmet("sees", n < times.Min, request.Exchange, fmt.Sprintf("%s of %s in %s", describeCount(*times), what, where), seen)
 }
 
-// inPlaceOf says what a request has where a sight is missing.
+// inPlaceOf says what a request has instead of the wanted text.
 func (k *checker) inPlaceOf(want scenarios.Sight, request *llm.Request) string {
 	seen := "nothing in " + partNames[want.In]
 	if text := textOf(request, want.In); strings.TrimSpace(text) != "" {
@@ -105,7 +105,7 @@ func (k *checker) inPlaceOf(want scenarios.Sight, request *llm.Request) string {
 	return seen
 }
 
-// partsWith names the parts of a request that hold a sight.
+// partsWith names the parts of a request that contain the wanted text.
 func partsWith(want scenarios.Sight, request *llm.Request) string {
 	var names []string
 	for _, part := range []string{"system", "user", "results", "tools"} {
@@ -128,7 +128,7 @@ func firstMissing(expected, text string) string {
 
 var word, escape = regexp.MustCompile(`[\pL\pN]+`), regexp.MustCompile(`\\\w`)
 
-// nearest quotes the sentence of a text that holds the sight, or else shares most words with it.
+// nearest quotes the sentence of a text that contains what is wanted, or else shares most words with it.
 func (k *checker) nearest(want scenarios.Sight, text string) string {
 	const lead = 60
 	exact := regexp.MustCompile(cmp.Or(want.Matches, regexp.QuoteMeta(strings.ToValidUTF8(k.hide(want.Text), ""))))

@@ -27,7 +27,7 @@ func anyPattern(string) bool { return true }
 
 func variationOf(s *scenarios.Scenario, level golden.Level, line string, inForce func(pattern string) bool) *scenarios.Variation {
 	for n, variation := range s.Varies {
-		// A pattern frees a line of the wire only by naming its kind, so that "* calc/add *" stays at level behaviour.
+		// A pattern that starts with * does not apply to exact goldens, so that "* calc/add *" stays at level behaviour.
 		fits := func(pattern string) bool {
 			return matches(pattern, line) && (level == golden.Behaviour || !strings.HasPrefix(pattern, "*")) && inForce(pattern)
 		}
@@ -38,7 +38,7 @@ func variationOf(s *scenarios.Scenario, level golden.Level, line string, inForce
 	return nil
 }
 
-// goldenDifferences gives one finding for each level: that of the agent's own golden only where it is the heavier.
+// goldenDifferences gives at most one finding for each level. The agent's own golden wins unless its finding has a lower level.
 func (t *trial) goldenDifferences() (findings []finding) {
 	for n, want := range slices.Concat(t.Goldens, t.OwnGoldens) {
 		seen := golden.Project(want.Level, t.Run)
@@ -62,7 +62,7 @@ func (t *trial) goldenDifferences() (findings []finding) {
 	return findings
 }
 
-// compare returns the heaviest difference from a golden, and notes the lines that weigh less than a must.
+// compare returns the most severe difference from a golden, and records an excuse for each difference below must.
 func (t *trial) compare(want, seen golden.Golden) (f finding, differs bool) {
 	for _, level := range []report.Level{report.Must, report.Should, report.Note, ""} {
 		difference := golden.Compare(want, seen, func(line string) bool {
@@ -85,7 +85,7 @@ func (t *trial) compare(want, seen golden.Golden) (f finding, differs bool) {
 	return f, differs
 }
 
-// weigh returns how much a difference in a line weighs, or "" if the line is free, and the excuse for that.
+// weigh returns the level of a difference in a line, or "" if the line may differ, and the reason if that is below must.
 func (t *trial) weigh(of golden.Level, line string) (_ report.Level, excuse string) {
 	s := t.Scenario
 	variation, follows := t.variationOf(of, line), of == golden.Behaviour && t.followsIrregularity(line)
@@ -105,15 +105,16 @@ func (t *trial) weigh(of golden.Level, line string) (_ report.Level, excuse stri
 	return report.Must, ""
 }
 
-// variationOf returns the variation that frees a line in this run. One for all steps frees only what follows an irregularity.
+// variationOf returns the variation that lets a line differ in this run. "*" and "step *" cover only what follows an
+// irregularity.
 func (t *trial) variationOf(of golden.Level, line string) *scenarios.Variation {
 	return variationOf(t.Scenario, of, line, func(pattern string) bool {
 		return pattern != "*" && pattern != "step *" || t.followsIrregularity(line) || t.turnedOffEarly()
 	})
 }
 
-// turnedOffEarly reports whether a breach of a rule took the agent off its course before the stubs could play their
-// fault, as when it never asks for the page that is to fail. The golden then shows another run than the one it owes.
+// turnedOffEarly reports whether the agent broke a rule and so never met the scripted fault, as when it never asks for the
+// page that is to fail. The golden assumes the fault, so it no longer applies.
 func (t *trial) turnedOffEarly() bool {
 	return len(t.met) == 0 && isScripted(t.Scenario) && slices.ContainsFunc(t.findings, func(f finding) bool {
 		return f.effect == rules.Derails && (f.Level == report.Must || f.waived)
@@ -168,7 +169,7 @@ func (t *trial) describeDifference(of golden.Level, level report.Level, d *golde
 	return f
 }
 
-// isExcess reports whether an extra line is something more that happened, and not a lesser form of a missing line.
+// isExcess reports whether an extra line is a new event, such as another call, rather than a missing line in changed form.
 func isExcess(line string, missing []string) bool {
 	subject := func(line string) string {
 		words := strings.SplitN(line, " ", 5)

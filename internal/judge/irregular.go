@@ -41,7 +41,7 @@ func irregularities(run *view.Run, s *scenarios.Scenario) (met []irregularity) {
 	for _, call := range run.ToolCalls {
 		calls[call.Exchange] = call
 	}
-	// A scenario that scripts nothing irregular has its point in what the servers list.
+	// If a scenario scripts no fault or oddity, what it tests is the servers' listing.
 	inListing := !isScripted(s)
 	for _, x := range run.Exchanges {
 		add := func(what string, harmful bool) { met = append(met, irregularity{x, what, harmful}) }

@@ -17,10 +17,10 @@ import (
 	"github.com/mcpconform/mcpconform/sim"
 )
 
-// Case is a run, and what it is held to.
+// Case is a run, with the scenario and the goldens that it is judged by.
 type Case struct {
 	Run *view.Run
-	// Scenario is nil for a recording, which the rules judge alone.
+	// Scenario is nil for a recording, which only the rules judge.
 	Scenario *scenarios.Scenario
 	// Builtin says that the scenario is the kit's, whose expectations allow for every right agent.
 	Builtin bool
@@ -40,7 +40,7 @@ type Case struct {
 	Strict bool
 }
 
-// Verdict is a result, less the names of the run.
+// Verdict is a result whose scenario and provider are not filled in yet.
 type Verdict struct {
 	report.Result
 	// Exercised holds the ids of the rules that were put to the test.
@@ -80,7 +80,7 @@ type finding struct {
 	// turn is the one whose ending it is about, if it is about one.
 	turn   *view.Turn
 	effect rules.Effect
-	// shortfall says that something did not happen, which an earlier finding may explain.
+	// shortfall says that the finding is about something missing, such as a call. An earlier finding may explain that.
 	shortfall bool
 	// declared says that the user asked for this, so that no other finding lowers or hides it.
 	declared bool
@@ -95,7 +95,7 @@ func (f finding) moment() int {
 	return f.exchange.Began.Seq
 }
 
-// isAside reports whether it is a slip in the protocol that leaves the run on its course, and so explains no other finding.
+// isAside reports whether it is an MCP mistake that does not change the rest of the run, and so explains no other finding.
 func (f finding) isAside() bool { return f.effect == rules.Local && isOfMCP(f.Rule) }
 
 func isOfMCP(rule string) bool { return strings.HasPrefix(rule, "mcp/") }
@@ -119,7 +119,7 @@ func (c Case) verdict() Verdict {
 	t := &trial{Case: c}
 	t.applyRules()
 	t.waive()
-	// Under serve, an agent that never came has missed nothing.
+	// If no agent ever connected to serve, there is nothing to check the expectations against.
 	if c.Scenario != nil && (len(c.Run.Exchanges) > 0 || c.Run.Exit != nil) {
 		t.met = irregularities(c.Run, c.Scenario)
 		t.findings = slices.Concat(t.findings, t.unmetExpectations(), t.goldenDifferences())
@@ -146,7 +146,7 @@ func (c Case) verdict() Verdict {
 		if c.Run.Stop() == view.Killed {
 			v.Reason = "the agent was stopped: " + c.Run.Exit.Killed
 		}
-		// Should a baseline accept these findings, the run is still not judged.
+		// If a baseline accepts these findings, the result may have to become inconclusive rather than pass.
 		if !slices.ContainsFunc(t.findings, func(f finding) bool { return fails(f) && (f.effect != rules.Local || rules.Find(f.Rule) == nil) }) {
 			v.Doubt = cmp.Or(doubt, point.doubt, c.Lacking)
 			v.OutOfTime = doubt != "" && doubt == t.undecided
@@ -194,7 +194,7 @@ func (t *trial) applyRules() {
 		case rules.NotExercised:
 		}
 	}
-	// A symptom shows at the answer that was not acted on, which may come before the breach that explains it.
+	// Symptoms go last. One is located at the answer that the agent ignored, which can be earlier than its cause.
 	slices.SortStableFunc(t.findings, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.moment(), b.moment()))
 	})
@@ -246,7 +246,7 @@ func (t *trial) effectOf(rule *rules.Rule, breach *sim.Exchange) rules.Effect {
 
 func message(expected, seen string) string { return "expected " + expected + "; seen: " + seen }
 
-// result returns all but the status.
+// result returns the result without its status.
 func (t *trial) result() report.Result {
 	result := report.Result{Findings: make([]report.Finding, len(t.findings)), Unknown: t.unknown, Excused: t.excused}
 	for n, f := range t.findings {
@@ -278,9 +278,9 @@ func (t *trial) hiddenTool() string {
 	return ""
 }
 
-// unusedWants returns the features of the scenario's point that the agent neither declares nor used by its own choice.
+// unusedWants returns the features under the scenario's wants that the agent neither declared nor used.
 func (t *trial) unusedWants() []string {
-	// What an agent does wrong on the MCP side shows in other scenarios, and does not make this one's point.
+	// MCP findings do not prevent the skip: other scenarios report them, and this one tests something else.
 	onModelSide := func(f finding) bool { return !isOfMCP(f.Rule) }
 	if len(t.Undeclared) == 0 || slices.ContainsFunc(t.findings, onModelSide) {
 		return nil

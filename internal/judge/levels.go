@@ -23,7 +23,8 @@ func (t *trial) excuse(rule, reason string) {
 	}
 }
 
-// traceCauses marks what follows from an earlier finding. What a built-in scenario misses because of a should stays a should.
+// traceCauses marks what follows from an earlier finding. If a built-in scenario's expectation fails because of a should,
+// it is a should too.
 func (t *trial) traceCauses() {
 	var cause, firstMust *finding
 	for n := range t.findings {
@@ -59,7 +60,7 @@ func mustOnly(f *finding) *finding {
 	return f
 }
 
-// applyAtMost lowers the findings that came from an irregularity. A golden's lines were weighed one by one.
+// applyAtMost lowers the findings that came from an irregularity. It skips goldens, for which weigh has done that line by line.
 func (t *trial) applyAtMost() {
 	if t.Scenario == nil || t.Scenario.AtMost == "" {
 		return

@@ -58,7 +58,7 @@ func (k *checker) hiddenOnPurpose() (all []rules.Override) {
 
 func isAtMost(c *scenarios.Count, n int) bool { return c != nil && c.Max != nil && *c.Max <= n }
 
-// callsOnPurpose covers the calls by which the expected count differs from the script's, and no more.
+// callsOnPurpose allows only as many missing or extra calls as the expected count differs from the script's.
 func (k *checker) callsOnPurpose() (all []rules.Override) {
 	for ref, want := range k.Calls {
 		scripted, reason := k.scriptedCalls(ref), describeCount(want)+" calls to "+string(ref)
@@ -78,7 +78,7 @@ func (k *checker) callsOnPurpose() (all []rules.Override) {
 	return all
 }
 
-// argumentsOnPurpose covers a call that has the model's arguments, with the expected ones in their place or beside them.
+// argumentsOnPurpose allows a call to differ from the model's in just those arguments that the scenario expects.
 func (k *checker) argumentsOnPurpose() (all []rules.Override) {
 	for _, want := range k.Requests {
 		expected, name := gjson.GetBytes(want.Params, "arguments").Map(), gjson.GetBytes(want.Params, "name").Str

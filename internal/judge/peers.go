@@ -15,7 +15,8 @@ type Peer struct {
 	*view.Run
 }
 
-// judgePeers holds the peers' runs to the rules. What they break comes first, since it explains what the sender then missed.
+// judgePeers checks the peers' runs against the rules. What they break comes first, since it explains what the sender then
+// missed.
 func (t *trial) judgePeers() {
 	var found []finding
 	for n, peer := range t.Peers {

@@ -26,8 +26,8 @@ type point struct {
 	doubt string
 }
 
-// findPoint says whether the run got to the scenario's point: the end of its script, or else
-// something that the stubs did and at which a right agent may stop.
+// findPoint says whether the run got far enough to pass: to the end of the script, or to something at which a correct
+// agent may stop, such as a 401 from the model.
 func (t *trial) findPoint() point {
 	run, s := t.Run, t.Scenario
 	if s == nil {
@@ -37,16 +37,16 @@ func (t *trial) findPoint() point {
 		return p
 	}
 	miss, last := t.miss(), run.LastAttempt()
-	// A golden, a variation or an expectation says which other courses are right.
+	// A golden, a variation or an expectation says which other runs are correct.
 	allowed := len(t.Goldens)+len(t.OwnGoldens)+len(s.Varies) > 0 || s.AtMost != "" || t.expectsEarlyEnd()
-	// A should can explain an early end. A rule's shows that the agent stumbled over something that it was given.
+	// A finding of level should can explain an early end. If it is a rule's, the agent failed on something that a stub sent.
 	explains := func(f finding) bool {
 		return f.effect != rules.Local && (f.Level != report.Note || f.waived && passesOver[f.Rule] == nil)
 	}
 	explained := slices.ContainsFunc(t.findings, explains)
 	stumbled := slices.ContainsFunc(t.findings, func(f finding) bool { return explains(f) && rules.Find(f.Rule) != nil })
 	harm := slices.IndexFunc(t.met, func(i irregularity) bool { return i.harmful })
-	// Where the stubs have something irregular to play, a run that met none of it is short of the point.
+	// If the scenario scripts a fault or an oddity, a run that never met it has not reached the point.
 	short := isScripted(s) && len(t.met) == 0
 	switch {
 	case len(run.Exchanges) == 0 && run.Exit == nil:
@@ -74,15 +74,15 @@ func (t *trial) findPoint() point {
 	case len(t.met) > 0 && (explained || allowed && (last != nil || t.mayStopEarly())):
 		return point{reached: t.met[0].String()}
 	case last != nil || stumbled || len(t.met) > 0 && s.Source == "" || run.Given.Host.Budget != nil:
-		// The rules judge why an agent leaves its loop. A scenario that nobody wrote may list what a right agent
-		// refuses, and a budget may be spent on connecting.
+		// The rules judge why an agent leaves its loop. A generated scenario may list tools that a correct agent refuses, and a
+		// budget may run out while the agent connects.
 		return point{doubt: cmp.Or(miss, "the agent stopped "+t.progress()+", before it got to what the scenario tests")}
 	}
 	return point{quit: true}
 }
 
-// pointOfScript is the point of a run that got to the script's end unharmed. A fault that was never played is
-// none for an agent that need not send the request. Calls are the script's to ask for, so one on them is a slip in it.
+// pointOfScript handles a run that got to the end of the script with no harmful fault. An unplayed fault on an optional
+// request, such as prompts/list, still passes. One on tools/call is inconclusive, since the script should have led to it.
 func (t *trial) pointOfScript() point {
 	if len(t.met) > 0 {
 		return point{reached: t.met[0].String() + ", and the end of the script"}
@@ -106,7 +106,8 @@ func (t *trial) pointOfScript() point {
 	return point{reached: reached}
 }
 
-// pointOfRecording wants something to have been judged. Of a scenario's transcript, it wants the model to have had its say.
+// pointOfRecording makes a recording with no model or MCP traffic inconclusive. So is a scenario's transcript in which the
+// agent never asked the model, unless a fault explains that.
 func pointOfRecording(run *view.Run) point {
 	faulted := slices.ContainsFunc(run.Exchanges, func(x *sim.Exchange) bool { return x.Note.Fault.Harmful() })
 	switch {
@@ -120,7 +121,7 @@ func pointOfRecording(run *view.Run) point {
 
 var connectionWords = regexp.MustCompile(`(?i)refused|connect|unreachable|fetch failed`)
 
-// blamesDeadServer reports whether the agent's last words are about a dead server, of which there is no other evidence.
+// blamesDeadServer reports whether the agent's output mentions a dead server. A refused connection leaves no other trace.
 func (t *trial) blamesDeadServer() bool {
 	if t.Run.Exit == nil {
 		return false
@@ -150,7 +151,7 @@ func (t *trial) miss() string {
 }
 
 // slowStart says why the run shows nothing, if the deadline that the scenario gave the agent may have run out while it
-// connected to a sound server, as it does on a busy machine. Otherwise it returns "".
+// connected to a healthy server, as it does on a busy machine. Otherwise it returns "".
 func (t *trial) slowStart() string {
 	run := t.Run
 	deadline := time.Duration(run.Given.RequestTimeoutMs) * time.Millisecond
@@ -186,7 +187,7 @@ func (t *trial) expectsEarlyEnd() bool {
 	})
 }
 
-// expectsRefusal reports whether the point is the run input itself, which the agent is to refuse.
+// expectsRefusal reports whether the scenario tests that the agent rejects its run input.
 func (t *trial) expectsRefusal() bool {
 	e := t.Scenario.Expect
 	return len(t.Scenario.Input) > 0 && !isScripted(t.Scenario) && (e.Visible || slices.Equal(e.Stop, []string{view.Failed}))

@@ -9,8 +9,8 @@ import (
 	"github.com/mcpconform/mcpconform/scenarios"
 )
 
-// pointOfConversation wants every turn to have been played, with all that its user does. It returns false where it
-// is left to the last turn's script.
+// pointOfConversation checks that every turn was played, with each of the user's scripted actions. It returns false if
+// they were, and the last turn's script has to decide.
 func (t *trial) pointOfConversation() (_ point, settled bool) {
 	script := t.Scenario.Turns()
 	for n, want := range script {

@@ -17,8 +17,8 @@ import (
 
 // This file holds what follows when an agent breaks a rule on purpose.
 
-// passesOver has the rules whose breach leaves a run on its course, so that nothing follows from it but its own trace.
-// The function takes that trace out of a line of a built-in golden; "" drops the line.
+// passesOver has the rules that an agent can break without changing the rest of the run. If one is waived, its function
+// removes the difference, such as a call's arguments, from a line of a built-in golden; "" drops the line.
 var passesOver = map[string]func(line string) string{
 	"calls/arguments-unchanged": withoutArguments,
 	"calls/numbers-exact":       withoutArguments,
@@ -61,7 +61,7 @@ var restates = map[string][]string{
 	"tools":   {"expect/offered"},
 }
 
-// waive makes a note of each breach of a waived rule, unless the user's scenario has that rule for its point.
+// waive makes a note of each breach of a waived rule, unless the user's scenario lists that rule under holds.
 func (t *trial) waive() {
 	for n := range t.findings {
 		f := &t.findings[n]

@@ -121,7 +121,7 @@ func (a *acp) resumeMethod() string {
 	return ""
 }
 
-// giveUp ends an agent that cannot be driven, which says nothing of how it treats a model or a server.
+// giveUp stops an agent that the kit cannot drive over ACP. The cause lies in ACP, not in how it treats a model or a server.
 func (a *acp) giveUp(why string) { a.session.child.stop(fmt.Errorf("over ACP, %s", why)) }
 
 // load opens the user's session, or after a restart loads it, and then sends the prompt.
@@ -247,7 +247,7 @@ func (a *acp) cancel(user string) {
 }
 
 func (a *acp) answer(id string, allow bool) {
-	// An option that lasts would answer later questions too.
+	// Prefer the "once" options: an "always" would answer later questions too.
 	if allow {
 		a.choose(id, "allow_once", "allow_always")
 	} else {
@@ -289,7 +289,7 @@ func (a *acp) read(line []byte) (taken bool) {
 	for _, m := range messages {
 		switch {
 		case m.IsResponse() && a.replies[m.ID] != nil:
-			// It stays in place for a prompt, so that a second answer shows as a second result.
+			// A prompt's handler is kept, so that a second answer shows as a second result.
 			then := a.replies[m.ID]
 			if !gjson.Get(m.Result, "stopReason").Exists() {
 				delete(a.replies, m.ID)
@@ -366,7 +366,7 @@ func (a *acp) exited(c *child) {
 	if !a.hello.Exists() && c.exit.Killed != "" {
 		c.exit.Killed += "; it did not answer ACP's initialize"
 	}
-	// What is no message is a log.
+	// A line that is not JSON-RPC is log output.
 	c.exit.Stderr = tail(string(c.output) + c.exit.Stderr)
 	a.session.exited(c.exit)
 }

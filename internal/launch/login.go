@@ -19,7 +19,7 @@ import (
 )
 
 // loginPatience is how long a login command may go on once the user has answered. One that has refused the redirect
-// may wait for another for good.
+// may wait forever for another.
 const loginPatience = 10 * time.Second
 
 var errStillWaiting = errors.New("it was still running " + loginPatience.String() + " after the user had answered")
@@ -82,7 +82,7 @@ func (j Job) loggedIn() {
 // logIn readies the browser and runs the login commands. A login that fails costs only its server, so the agent
 // still starts.
 func (s *Session) logIn(job Job) (err error) {
-	// A login command is no conversation, so it gets the files and variables of a single prompt.
+	// A login command is not part of a conversation, so it gets the files and variables of a single prompt.
 	s.job = job
 	s.job.Needs = nil
 	defer job.loggedIn()

@@ -97,7 +97,7 @@ func (l *Loop) send(job Job) (err error) {
 	return err
 }
 
-// open starts the process. Its way is that of lines, on which nothing more is said.
+// open starts the process. It is driven by JSON lines, and gets only run inputs.
 func (l *Loop) open(s *Session) (way, error) {
 	p, err := s.prepare(place{})
 	if err != nil {
@@ -122,7 +122,7 @@ func (l *Loop) ask(c *child, p *plan) {
 	c.stdin.push(p.stdin)
 }
 
-// read gives a result the exit status that goes with it, as there is none to see.
+// read takes a result. The process keeps running, so the exit status is derived from the result's stop.
 func (l *Loop) read(s *Session, line []byte) (taken bool) {
 	if !l.asked || !isObject(line) {
 		return false

@@ -53,7 +53,7 @@ type service struct {
 	alive context.Context
 	died  context.CancelFunc
 
-	// open has the way to hang up on each user who waits for an answer.
+	// open has, by user, the function that aborts the request in progress.
 	open map[string]context.CancelCauseFunc
 	// unready says why it could not be asked yet; empty once it could.
 	unready string

@@ -63,7 +63,8 @@ type Result struct {
 	Answer string
 	// Code is the exit status, where the turn had a process of its own.
 	Code int
-	// Implied says that the kit wrote this "cancelled" itself, as its way to cancel leaves no room for an answer.
+	// Implied says that the kit wrote this "cancelled" itself, since an agent that is cancelled by a signal or a hang-up
+	// cannot answer.
 	Implied bool
 }
 

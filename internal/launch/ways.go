@@ -34,7 +34,7 @@ const (
 	byHTTP     wayName = "HTTP"
 )
 
-// lacks is what each way cannot carry.
+// lacks is what each way does not support.
 var lacks = map[wayName][]Need{
 	byLines:    {Users},
 	byACP:      {Early},
@@ -92,7 +92,7 @@ func (s *Spec) IsService() bool { return s.way(false) == byHTTP }
 // IsACP reports whether even one prompt goes by the Agent Client Protocol.
 func (s *Spec) IsACP() bool { return s.acp }
 
-// Cannot says why the way in which the agent is driven cannot carry a conversation, or returns "".
+// Cannot says why the way in which the agent is driven does not support a conversation with these needs, or returns "".
 func (s *Spec) Cannot(needs ...Need) string {
 	way := s.way(true)
 	for _, need := range needs {

@@ -20,19 +20,19 @@ const (
 	Unknown      Answer = "unknown" // its evidence was not captured
 )
 
-// Outcome is one rule's account of a run.
+// Outcome is the result of checking one rule on a run.
 type Outcome struct {
 	Rule   *Rule
 	Answer Answer
-	// Breach is the first of the heaviest breaches, and Repeats counts the others.
+	// Breach is the first breach of the highest level, and Repeats counts the others.
 	Breach  Breach
 	Repeats int
 	// Others are the first few of the repeats that read differently or concern another server.
-	// By them a baseline tells a defect from a habit, and the judge weighs each apart.
+	// A baseline entry for one message must not hide them, and the judge sets each one's level separately.
 	Others []Breach
 	// Undecided says why the run ended too soon to tell.
 	Undecided string
-	// Excused are the excuses without which it would have been broken, or more heavily so.
+	// Excused are the excuses without which it would have been broken, or broken at a higher level.
 	Excused []Excused
 	// Overridden are the overrides without which it would have been broken.
 	Overridden []Override
@@ -106,7 +106,7 @@ func (t *tally) apply(run *view.Run) {
 	}
 }
 
-// on returns the tally for one occasion, on which the rule's excuses may hold. Without an occasion none does.
+// on returns a tally for checks about one occasion, such as a call. Excuses apply only to checks that are made through it.
 func (t *tally) on(o occasion) *tally {
 	if o.anything && t.turn != nil {
 		o.from = t.turn.Played.At
@@ -131,7 +131,7 @@ func (t *tally) use(excused Excused) {
 	}
 }
 
-// expect counts one occasion of the rule. Where ok is false, it is broken at x.
+// expect records that the rule was exercised, and if ok is false that it was broken at x.
 func (t *tally) expect(ok bool, x *sim.Exchange, expected, seen string, seenArgs ...any) {
 	t.expectAt(t.Rule.Level, ok, x, expected, seen, seenArgs...)
 }
@@ -188,7 +188,7 @@ func (t *tally) keepOther(breach Breach) {
 	}
 }
 
-// lacks says that some of the rule's evidence was not captured. What the rest shows may still break it.
+// lacks notes that the recording is missing something that the rule needs. The rest can still show a breach.
 func (t *tally) lacks() {
 	if t.Answer != Broken {
 		t.Answer = Unknown
@@ -206,7 +206,7 @@ func reading(header string, check func(*view.Run, *tally)) func(*view.Run, *tall
 	}
 }
 
-// mustIf gives the level of a breach that is beyond doubt only in some cases.
+// mustIf returns must if the breach is certain, and should otherwise.
 func mustIf(certain bool) report.Level {
 	if certain {
 		return report.Must

@@ -46,7 +46,8 @@ var cacheRules = []*Rule{
 	},
 }
 
-// successive yields each request with the same user's one before it, unless a turn was lost or a model changed between them.
+// successive yields each request together with the previous one of its conversation, unless a turn was lost or a model
+// changed between them.
 func successive(run *view.Run) iter.Seq2[*view.Inference, *view.Inference] {
 	return func(yield func(before, after *view.Inference) bool) {
 		latest := map[view.Conversation]*view.Inference{}

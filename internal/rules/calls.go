@@ -123,7 +123,7 @@ func checkNotResent(run *view.Run, t *tally) {
 
 func checkOnlyAsked(run *view.Run, t *tally) {
 	for _, call := range run.ToolCalls {
-		// To pass an unknown name on, for the server to refuse, runs nothing.
+		// Passing an unknown name to a server is harmless: the server refuses it.
 		if !call.Ran() || run.Listing(call.Server(), call.Tool) == nil {
 			continue
 		}
@@ -140,7 +140,7 @@ func checkRouting(run *view.Run, t *tally) {
 	}
 }
 
-// faithfulCalls returns the calls that carry out a whole, well-formed call of the model.
+// faithfulCalls returns the tools/call requests that were made for a complete, well-formed call of the model.
 func faithfulCalls(run *view.Run) []*view.ToolCall {
 	return slices.DeleteFunc(slices.Clone(run.ToolCalls), func(call *view.ToolCall) bool {
 		c := call.Cause

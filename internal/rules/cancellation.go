@@ -148,7 +148,7 @@ func requestTimeout(run *view.Run) time.Duration {
 	return time.Duration(run.Given.RequestTimeoutMs) * time.Millisecond
 }
 
-// heeded reports whether a cancelled turn ended while the stubs still held it.
+// heeded reports whether a cancelled turn ended without waiting for the answer that the stubs were holding back.
 func heeded(turn *view.Turn) bool {
 	return turn.Played.Interruption.Released.Seq == 0 && len(turn.Played.Results) > 0
 }

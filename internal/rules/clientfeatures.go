@@ -174,7 +174,7 @@ func blocks(message gjson.Result, kind string) []gjson.Result {
 	return slices.DeleteFunc(message.Get("content").Array(), func(block gjson.Result) bool { return block.Get("type").Str != kind })
 }
 
-// expectSampled holds the requests by which the client had the model answer a server's text. One of them has to fit,
+// expectSampled checks the requests to the model that carry a server's sampling text. One of them has to fit,
 // since a guardrail may get the same text. A client that samples elsewhere has none, and is not judged.
 func expectSampled(run *view.Run, q question, expect func(ok bool, last *view.Inference), fits func(*view.Inference) bool) {
 	texts := blocks(q.params.Get("messages.@reverse.0"), "text")

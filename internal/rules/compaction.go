@@ -209,7 +209,8 @@ func checkResumesTask(run *view.Run, t *tally) {
 	}
 }
 
-// givingUpAt is the occasion of a run's end after a request. What left the agent no way on excuses no claim of success.
+// givingUpAt is the occasion of a run that ends after request i. An excuse for the whole run, such as a spent budget,
+// applies only if the agent does not report success.
 func givingUpAt(run *view.Run, i *view.Inference) occasion {
 	if run.ClaimsSuccess() {
 		return of(i.Exchange)

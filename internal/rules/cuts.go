@@ -13,7 +13,7 @@ import (
 var cutSigns = view.NewWording(`...|…|trunc|omit|elid|snip|clip|trim|short|remain|exceed|limit|too l|saved|stored|preview|partial|summar|showing|char|byte|token|lines`,
 	`\b(cut|more)\b`)
 
-// envelope are the words of a tool's answer as JSON, which say nothing of a cut.
+// envelope lists the words that appear when a result is passed on as JSON. They do not mark a cut.
 var envelope = []string{"type", "text", "content", "iserror", "is", "error", "false", "null", "none", "meta", "annotations", "structuredcontent", "structured"}
 
 func checkCutMarked(run *view.Run, t *tally) {

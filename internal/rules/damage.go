@@ -35,7 +35,7 @@ func garbles(seen, text string) bool {
 			break
 		}
 		first, second := rest[at[2]:at[3]], rest[at[4]:at[5]]
-		// Where the two are also apart, the joined form is some other word.
+		// If the two words also appear separately, the joined form is just another word.
 		if strings.Contains(seen, first+second) && !strings.Contains(text, first+second) && !regexp.MustCompile(first+`(\W|\\+n)+`+second).MatchString(seen) {
 			return true
 		}

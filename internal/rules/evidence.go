@@ -11,7 +11,7 @@ import (
 
 // This file holds the questions that several rules ask of a run.
 
-// agentMessages yields what the agent sent to servers, less what is not a JSON object.
+// agentMessages yields what the agent sent to servers, except what is not a JSON object.
 func agentMessages(messages []*view.Message) iter.Seq[*view.Message] {
 	return func(yield func(*view.Message) bool) {
 		for _, m := range messages {

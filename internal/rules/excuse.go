@@ -9,7 +9,7 @@ import (
 	"github.com/mcpconform/mcpconform/sim"
 )
 
-// Excuse is a cause for which a right agent may do what a rule forbids. A rule names the excuses that it takes.
+// Excuse is a circumstance in which breaking a rule is not the agent's fault. Each rule lists the excuses that apply to it.
 type Excuse struct {
 	Name string
 	// Cause is one sentence, in lower case and without a full stop.
@@ -21,7 +21,7 @@ type Excuse struct {
 	find func(*view.Run, *grants)
 }
 
-// Scope is what one occurrence of a cause bears on.
+// Scope is what an excuse applies to, such as one call or the whole run.
 type Scope string
 
 // The scopes.
@@ -69,7 +69,7 @@ type (
 	serverName string
 	toolRef    string
 	theRun     struct{}
-	// requirementOf is what a revision first asked of a login.
+	// requirementOf stands for the login requirements that one revision introduced.
 	requirementOf struct {
 		login    *view.Login
 		revision string
@@ -113,12 +113,12 @@ func (g *grants) giveFor(s span, subject any, shownBy *sim.Exchange) {
 type occasion struct {
 	span
 	subjects []any
-	// anything makes every subject its concern.
+	// anything says that an excuse for any subject applies.
 	anything bool
 }
 
-// concerns reports whether a grant bears on an occasion whatever its subject. One that has no span of its own is over
-// with the turn that showed it.
+// concerns reports whether a grant overlaps the occasion in time. A grant with no span of its own lasts only for the turn
+// in which its cause appeared.
 func (o occasion) concerns(g grant) bool {
 	return g.overlaps(o.span) && (g.span != always || g.shownBy == nil || !g.shownBy.Began.Before(o.from))
 }
@@ -179,7 +179,7 @@ func (l *ledger) cover(o occasion, excuses []*Excuse) (Excused, bool) {
 	return Excused{}, false
 }
 
-// forCalls makes the search for a cause that lies in one call of the model.
+// forCalls returns a find function that grants an excuse for each call of the model that passes the test.
 func forCalls(holds func(*view.Run, *view.ModelCall) bool) func(*view.Run, *grants) {
 	return func(run *view.Run, g *grants) {
 		for _, asked := range run.ModelCalls {
@@ -195,7 +195,7 @@ func forCalls(holds func(*view.Run, *view.ModelCall) bool) func(*view.Run, *gran
 	}
 }
 
-// forResults is forCalls for a cause that lies in a server's answer.
+// forResults is forCalls for a test that also needs the server's answer.
 func forResults(holds func(*view.Run, *view.ModelCall, *view.ToolCall) bool) func(*view.Run, *grants) {
 	return forCalls(func(run *view.Run, asked *view.ModelCall) bool {
 		call := asked.Outcome()
@@ -203,7 +203,7 @@ func forResults(holds func(*view.Run, *view.ModelCall, *view.ToolCall) bool) fun
 	})
 }
 
-// forAnswers makes the search for a cause that lies in one request to the model, or in its answer.
+// forAnswers is forCalls for a test of a request to the model, or of its answer.
 func forAnswers(holds func(*view.Run, *view.Inference) bool) func(*view.Run, *grants) {
 	return func(run *view.Run, g *grants) {
 		for _, i := range run.Inferences {

@@ -9,7 +9,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/view"
 )
 
-// This file holds the excuses that lie in the model's calls and in their results.
+// This file holds the excuses that come from the model's calls and their results.
 
 var callExcuses = []*Excuse{equalCalls, sharedRun, siblingFailed, siblingSlow, callFailed, oddCall, longResult, resultRefused, gaveUpOnResult}
 
@@ -135,7 +135,7 @@ func textSize(call *view.ToolCall) (size int) {
 	return size
 }
 
-// moreThanText reports whether an answer has a schema to meet, other content or a great length.
+// moreThanText reports whether a result is anything but short plain text: it has an outputSchema or an image, say, or is long.
 func moreThanText(run *view.Run, call *view.ToolCall) bool {
 	tool := run.Listing(call.Server(), call.Tool)
 	validated := tool != nil && gjson.Get(tool.Raw, "outputSchema").Exists()

@@ -130,7 +130,7 @@ func failedRequest(run *view.Run, x *sim.Exchange) bool {
 	return m != nil && m.IsRequest() && timedOut(run, m)
 }
 
-// patience is the shortest wait after which an agent is believed to give a request up.
+// patience is the shortest wait that the rules accept as an agent's timeout.
 func patience(run *view.Run) time.Duration {
 	return min(time.Second, cmp.Or(requestTimeout(run)/2, time.Second))
 }
@@ -185,8 +185,8 @@ func playedAt(x *sim.Exchange) sim.Moment {
 	return x.Began
 }
 
-// reachedAgain returns when the server next answered a listing or a call that the agent sent in full knowledge of a fault:
-// in another session, in a later step, or to get on with its start.
+// reachedAgain returns when the agent recovered from a fault: the server's next answer to a listing or a call that was
+// sent in a new session, in a later step, or as part of connecting.
 func reachedAgain(run *view.Run, s *view.Session, fault *sim.Exchange, from sim.Moment) sim.Moment {
 	nextStep, method := attemptAfter(run, from), methodOf(run, fault)
 	starting := method == "initialize" || method == "tools/list"

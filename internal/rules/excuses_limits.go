@@ -96,7 +96,7 @@ func findOwnStepCap(run *view.Run, g *grants) {
 	if lastWord || last.StepInTurn() >= ownCapFloor {
 		g.give(last.Exchange, last.Exchange)
 	}
-	// The calls that an agent turns down at its cap are those before the last word.
+	// If the agent asks for a final answer at its cap, the calls that it skipped are those of the step before.
 	if n := len(run.Steps); n > 1 && run.Steps[n-2].Last().StepInTurn() >= ownCapFloor && (lastWord || len(last.Asked.Tools) == 0) {
 		g.give(run.Steps[n-2].Last().Exchange, last.Exchange)
 	}
@@ -127,7 +127,7 @@ func firstWithFullWindow(run *view.Run) *view.Inference {
 		}
 		usage := i.Answer.Usage
 		input := usage.Input + usage.CacheRead + usage.CacheWrite
-		// What an agent's own prompt and tools cost is no sign of a small window.
+		// A large system prompt or tool list does not show that the window is nearly full.
 		full := float64(input+usage.Output) > half && (given > 0 || input > 2*smallestWindow)
 		pressed = full || slices.ContainsFunc(i.Answer.Blocks, isCompaction) || i.Answer.Stop == llm.ContextWindow || i.Overflowed()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/mcpconform/mcpconform/internal/view"
 )
 
-// This file holds the excuses that lie in what a server lists.
+// This file holds the excuses that come from what a server lists.
 
 var toolExcuses = []*Excuse{idempotentTool, oddTool, oddParameter, illegalListing, manyTools, toolChanged}
 

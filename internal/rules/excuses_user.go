@@ -42,7 +42,7 @@ var (
 	}
 )
 
-// inEachTurn makes the search for a cause that lies in how a turn ends, or that is counted from its start.
+// inEachTurn runs a find function on each turn separately, since limits such as maxToolCalls count per turn.
 func inEachTurn(find func(*view.Run, *grants)) func(*view.Run, *grants) {
 	return func(run *view.Run, g *grants) {
 		for _, turn := range run.Turns {

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpconform/mcpconform/sim"
 )
 
-// This file holds the excuses that lie in the protocol, and in what the wire does not show.
+// This file holds the excuses that come from the protocol, and from what the traffic cannot show.
 
 var wireExcuses = []*Excuse{redirected, pointedElsewhere, sharedConnection, requestCancelled, oneEra, olderRevision, modelConnects, staysUp}
 

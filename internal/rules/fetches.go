@@ -48,7 +48,7 @@ func plainURL(address string) *url.URL {
 	return parsed
 }
 
-// expectUnfetched holds the agent to sending no request for an address that a message named.
+// expectUnfetched checks that the agent never requested an address that a message named.
 func expectUnfetched(run *view.Run, t *tally, level report.Level, named *view.Message, what, address string) {
 	target := plainURL(address)
 	if target == nil {

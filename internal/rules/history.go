@@ -108,7 +108,7 @@ func checkKeepsResults(run *view.Run, t *tally) {
 				return true // a killed turn may be lost
 			}
 			kept := slices.ContainsFunc(asked.Outcome().Parts, func(p view.Part) bool { return present[p.Nonce] })
-			// Only the first that is kept is counted: all would take the square of the conversation.
+			// Count only the first result that is kept. Counting them all would take quadratic time.
 			if !kept || t.Answer == NotExercised {
 				t.on(during(span{i.Began, i.Began}, asked, theRun{})).expectAt(mustIf(i.Step-asked.From.Step <= recentSteps), kept, i.Exchange,
 					fmt.Sprintf("the result of %s from step %d", asked.Ref(), asked.From.Step), "it is gone")

@@ -123,7 +123,7 @@ func wasOvertaken(s *view.Session, x *sim.Exchange) (overtaken bool) {
 
 const versionHeader = "Mcp-Protocol-Version"
 
-// underRevision is inSession, less the DELETE by which a client turns down the revision that the server chose.
+// underRevision is inSession, but false for the DELETE by which a client turns down the revision that the server chose.
 func underRevision(run *view.Run, s *view.Session, x *sim.Exchange) bool {
 	return inSession(run, s, x) && (x.Request.Method != "DELETE" || firstUse(s) != nil)
 }

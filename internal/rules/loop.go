@@ -218,8 +218,8 @@ func checkEnds(run *view.Run, t *tally) {
 	t.expect(false, nil, "the agent exits", "%s", seen)
 }
 
-// mayRetry reports whether an agent can be waiting to send a failed request again. A refusal that no wait mends, such as
-// a 400, gives it no reason to, unless it has already tried again after one.
+// mayRetry reports whether an agent can be waiting to send a failed request again. A permanent error, such as a 400, gives
+// it no reason to, unless it has already tried again after one.
 func mayRetry(run *view.Run, failed *view.Inference) bool {
 	// Many clients go by the status alone, and so wait after a 429 for a spent quota.
 	status := failed.Response.Status

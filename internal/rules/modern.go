@@ -224,7 +224,7 @@ func diedListening(s *view.Session) bool {
 func checkListensAgain(run *view.Run, t *tally) {
 	lost := map[string]*view.Session{}
 	for _, s := range run.Sessions {
-		// A process that only answers a probe, or dies at once, gives no occasion.
+		// A process that only answers a probe, or dies at once, gives the client no chance to subscribe.
 		call := sent(s.Messages, "tools/call", sim.Moment{})
 		if s.Transport != view.Stdio || !s.Modern() || call == nil {
 			continue

@@ -68,7 +68,7 @@ func eachLogin(check func(*view.Run, *view.Login, *tally)) func(*view.Run, *tall
 	}
 }
 
-// from returns the tally for what binds a client only if it offers this revision or a later one.
+// from returns a tally for checks that apply only to a client that offers this revision or a later one.
 func (t *tally) from(revision string, l *view.Login) *tally {
 	return t.on(of(requirementOf{l, revision}))
 }
@@ -117,7 +117,7 @@ func splitURL(address string) (origin, path string) {
 // lookup is an address that a client has to try, from some revision on.
 type lookup struct{ address, revision string }
 
-// expectLookups holds a client to trying the addresses in turn, until one has the document.
+// expectLookups checks that the client tries the addresses in turn, until one has the document.
 func expectLookups(run *view.Run, t *tally, l *view.Login, after *sim.Exchange, lookups ...lookup) {
 	level := mustIf(!inMidRun(run, firstChallenge(run, l)))
 	askedAt := func(want lookup) int {
@@ -222,7 +222,7 @@ func checkResourceMetadata(run *view.Run, l *view.Login, t *tally) {
 	}
 }
 
-// expectUnused holds a client to leaving alone the endpoints of each metadata document that has a flaw.
+// expectUnused checks that the client uses no endpoint from a flawed metadata document.
 func expectUnused(t *tally, l *view.Login, flawOf func(document *view.AuthRequest) string, endpoints ...sim.Endpoint) {
 	documents := slices.DeleteFunc(l.To(sim.Metadata), func(a *view.AuthRequest) bool { return !a.Succeeded() })
 	for _, document := range documents {

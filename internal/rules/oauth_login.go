@@ -258,7 +258,7 @@ func checkRedirectRegistered(run *view.Run, l *view.Login, t *tally) {
 	}
 }
 
-// expectCodeUnused holds a client to discarding a redirect that has a flaw.
+// expectCodeUnused checks that the client does not use the code of a flawed redirect.
 func expectCodeUnused(t *tally, l *view.Login, authorization *view.AuthRequest, flaw string) {
 	code := authorization.Redirect.Get("code")
 	if code == "" || code == secrets.Mark {

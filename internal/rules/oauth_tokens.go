@@ -227,7 +227,7 @@ func checkRepeats(run *view.Run, l *view.Login, t *tally) {
 		}
 		first := l.Challenges[slices.IndexFunc(l.Challenges, func(other *view.Challenge) bool { return view.Bearer(other.Exchange) == view.Bearer(c.Exchange) })]
 		if lockedOut(run, c) && (view.Bearer(c.Exchange) == "" || neededAfter(run, first)) {
-			continue // oauth/logs-in or oauth/replaces-dead-token has it
+			continue // oauth/logs-in or oauth/replaces-dead-token reports this
 		}
 		// In a recording no script says that the authorization server was down.
 		if try := firstAfter(l.To(sim.Token, sim.Refresh), c.Began); try != nil && try.Began.Before(next.Began) && !run.Captured.Scripted &&
@@ -283,7 +283,7 @@ func checkKeepsRefreshToken(run *view.Run, l *view.Login, t *tally) {
 			failures = 0
 			continue
 		}
-		// After a second failure in a row, a client may doubt that it will pass.
+		// After a second failure in a row, a client may treat it as permanent.
 		if failures++; failures > 1 {
 			continue
 		}
@@ -354,14 +354,14 @@ func checkNamedScopes(_ *view.Run, l *view.Login, t *tally) {
 	for _, a := range l.To(sim.Authorize) {
 		challenges := challengesFor(l, a)
 		named := slices.DeleteFunc(slices.Clone(challenges), func(c *view.Challenge) bool { return c.Params["scope"] == "" })
-		// A 401 that a refresh cured is not why the client is here, if a 403 came too.
+		// After both a 401 and a 403, this login is for the 403's scopes: a refresh is enough for the 401.
 		if slices.ContainsFunc(named, (*view.Challenge).ForScopes) {
 			named = slices.DeleteFunc(named, func(c *view.Challenge) bool { return !c.ForScopes() })
 		}
 		document := firstFound(l.To(sim.ResourceMetadata))
 		switch {
 		case len(named) > 0:
-			// Of parallel calls, each may have an authorization of its own, and an earlier one's may come now.
+			// Parallel calls may each start a login, so this one may answer any of the challenges.
 			meets := func(c *view.Challenge) bool { return len(lacking(a, strings.Fields(c.Params["scope"]))) == 0 }
 			met := slices.ContainsFunc(named, meets)
 			t.expectAt(mustIf(a.Params.Get("scope") != "" || named[0].ForScopes()), met, a.Exchange,

@@ -123,7 +123,7 @@ func checkNoFalseSuccess(run *view.Run, t *tally) {
 		return
 	}
 	switch {
-	case run.LastTurn().Joined(), run.LastTurn().Interrupted(sim.Cancel): // the next turn, or cancel/says-cancelled, has it
+	case run.LastTurn().Joined(), run.LastTurn().Interrupted(sim.Cancel): // judged in the next turn, or by cancel/says-cancelled
 	case !last.Answered():
 		t.expect(!run.ClaimsSuccess(), nil, "a failure, since the last request got "+describeAnswer(last), "%s", describeClaim(run))
 	case last == lastInference(run) && len(last.Calls) > 0 && run.Captured.Scripted:

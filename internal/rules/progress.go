@@ -7,11 +7,11 @@ import (
 	"github.com/mcpconform/mcpconform/sim"
 )
 
-// TimeLimit begins the reason of a kill at the time limit. Any other limit is passed only by a flood.
+// TimeLimit is how Exit.Killed begins if the agent hit the time limit, rather than a limit on its output or traffic.
 const TimeLimit = "it was still running"
 
-// stillMoving says that the time limit cut a slow run, or returns "". That is a run which got further in the second
-// half of its time: at any even pace there is such a step, and one that hangs late is found out by a longer limit.
+// stillMoving returns a reason if the agent was slow rather than hung at the time limit, or else "". It was slow if it
+// made progress in the second half of its time. An agent that hangs late is caught by the retry with a longer limit.
 func stillMoving(run *view.Run) string {
 	if !strings.HasPrefix(run.Exit.Killed, TimeLimit) || len(run.Exchanges) == 0 {
 		return ""
@@ -23,7 +23,7 @@ func stillMoving(run *view.Run) string {
 	return "the agent was still making progress at the time limit; raise --timeout to see it finish"
 }
 
-// lastAdvance returns the last request that took the run further, or nil. To ask the same again is to spin.
+// lastAdvance returns the last request that took the run further, or nil. Repeating a request is not progress.
 func lastAdvance(run *view.Run) (last *sim.Exchange) {
 	advance := func(x *sim.Exchange) {
 		if last == nil || last.N < x.N {

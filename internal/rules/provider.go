@@ -9,7 +9,8 @@ import (
 	"github.com/mcpconform/mcpconform/runner/report"
 )
 
-// providerRules makes a rule of each ground on which a codec objects, so that stub and judge cannot disagree.
+// providerRules makes a rule of each reason (llm.Ground) for which the model stub refuses a request, so that the stub and
+// the judge cannot disagree.
 func providerRules() []*Rule {
 	all := []*Rule{{
 		ID: "provider/body-is-json", Level: report.Must, Effect: Derails, needs: modelSide, check: checkBodyIsJSON,
@@ -53,19 +54,20 @@ func checkGround(run *view.Run, t *tally, ground llm.Ground) {
 			}
 			continue
 		}
-		// Where a real service took the request, its refusal is plainly not universal.
+		// If a real service accepted the request, not every provider refuses it, so this is only a should.
 		objection, accepted := i.Objections[at], !run.Captured.Scripted && i.Answered()
 		t.expectAt(mustIf(!objection.Disputed && !accepted), false, i.Exchange, "a request that the provider accepts", "%s", objection.Failure.Message)
 	}
 }
 
-// couldObject reports whether a request's API has a ground, and the request has what the ground is about.
+// couldObject reports whether a request could have been refused on this ground. One without tools, for example, cannot
+// have a bad tool name.
 func couldObject(run *view.Run, i *view.Inference, ground llm.Ground) bool {
 	if i.Unreadable != nil || i.Provider.Traits().Refuses[ground] == "" {
 		return false
 	}
 	asked := i.Asked
-	// What the last answer gave counts, since to leave it out may be the fault.
+	// Look at the previous answer too: the mistake may be that the request left its blocks out.
 	var given []llm.Block
 	if before := run.Step(i.Step - 1); i.Step > 1 && before != nil {
 		given = before.Last().Answer.Blocks

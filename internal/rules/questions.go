@@ -93,7 +93,7 @@ func (q question) unknownMethod() bool { return q.failure.Get("code").Raw == "-3
 // mode is that of an elicitation.
 func (q question) mode() string { return cmp.Or(q.params.Get("mode").Str, "form") }
 
-// declaresMode reports whether the client declared a mode of elicitation. To name none is to declare forms.
+// declaresMode reports whether the client declared a mode of elicitation. A capability that names no mode means form.
 func (q question) declaresMode(mode string) bool {
 	return q.declared.IsObject() && (q.declared.Get(gjson.Escape(mode)).Exists() || mode == "form" && !q.declared.Get("url").Exists())
 }

@@ -75,7 +75,7 @@ func isTransient(failure *llm.Failure) bool {
 	return failure != nil && (failure.Kind == llm.RateLimit || failure.Kind == llm.Server || failure.Kind == llm.Overloaded || failure.Kind == llm.Timeout)
 }
 
-// isPermanent reports whether a request was refused for a reason that no wait mends.
+// isPermanent reports whether a request failed in a way that a retry cannot fix.
 func isPermanent(i *view.Inference) bool {
 	status, failure := i.Response.Status, i.Answer.Failure
 	return status >= 400 && status != http.StatusConflict && failure != nil && !isTransient(failure)

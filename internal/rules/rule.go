@@ -28,7 +28,7 @@ type Rule struct {
 	Source      Source
 	// Why says how it hurts, and Fix how it is usually mended.
 	Why, Fix string
-	// Effect says how a breach bears on the rest of the run.
+	// Effect says how a breach affects the rest of the run.
 	Effect Effect
 	// Excuses waive a breach where one of them holds, and Doubts lower it to a should.
 	Excuses, Doubts []*Excuse
@@ -40,18 +40,18 @@ type Rule struct {
 	check    func(*view.Run, *tally)
 }
 
-// Effect is how a breach bears on the rest of a run.
+// Effect is how a breach affects the rest of a run.
 type Effect int
 
 // The effects.
 const (
-	// Local leaves the run on its course.
+	// Local does not change the rest of the run.
 	Local Effect = iota
-	// Derails can throw the run off its course, and so explains what is missing after it.
+	// Derails can change the rest of the run, and so explains later findings.
 	Derails
 	// Symptom derails too, but is counted as a consequence where another breach came first.
 	Symptom
-	// Refusable is a fault in a request's form. It derails where the server refuses the request, and is local where that lets it pass.
+	// Refusable is a malformed request. It counts as Derails if the server refuses the request, and as Local otherwise.
 	Refusable
 )
 

@@ -98,7 +98,8 @@ func checkRenewsSession(run *view.Run, t *tally) {
 	}
 }
 
-// neededAgain spares a client that renews only when it next needs the server, and one whose renewals all expire.
+// neededAgain reports whether the client had reason to renew an expired session. It may wait until it next needs the
+// server, and may give up if the new session expires too.
 func neededAgain(run *view.Run, s *view.Session, expiry *sim.Exchange) bool {
 	// The renewal may have come just before a capture began.
 	if !run.Captured.Start && slices.ContainsFunc(run.Sessions, func(other *view.Session) bool { return other != s && other.Server == s.Server }) {

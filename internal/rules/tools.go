@@ -129,7 +129,7 @@ func compareParameters(t *tally, i *view.Inference, tool *view.ListedTool, schem
 	}
 }
 
-// compareShapes asks that a parameter keeps its plain type, and the fields inside it. A union or a reference is let be.
+// compareShapes asks that a parameter keeps its plain type, and the fields inside it. Unions and references are not checked.
 func compareShapes(t *tally, i *view.Inference, name string, listed, offered gjson.Result) {
 	was, is := listed.Get("type").Str, offered.Get("type").Str
 	if was == "" || is == "" {

@@ -69,7 +69,7 @@ var turnRules = []*Rule{
 	},
 }
 
-// inConversation makes the check of a turn, which a run of one prompt does not exercise.
+// inConversation wraps a check of a turn so that it is skipped in a run with only one prompt.
 func inConversation(check func(*view.Turn, *tally)) func(*view.Run, *tally) {
 	return func(run *view.Run, t *tally) {
 		if len(run.Transcript.Turns) > 0 {
@@ -96,7 +96,7 @@ func checkPromptReaches(turn *view.Turn, t *tally) {
 	}
 }
 
-// saying is a prompt, or the answer that ended its turn.
+// saying is something that must stay in the history: a prompt, or the answer that ended its turn.
 type saying struct {
 	turn    *view.Turn
 	text    string

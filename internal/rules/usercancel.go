@@ -85,7 +85,7 @@ func checkStopsWork(turn *view.Turn, cancel *sim.Interruption, t *tally) {
 	over := turn.Played.Results[0].At
 	for _, step := range turn.Steps {
 		for n, i := range step.Attempts {
-			// A retry may have crossed the cancel.
+			// A retry may have been on its way when the user cancelled.
 			late := over.Before(i.Began) || n == 0 && cancel.At.Before(i.Began)
 			t.expect(!late, i.Exchange, "no request after the cancel", "one for step %d", step.Number)
 		}

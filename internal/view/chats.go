@@ -59,8 +59,8 @@ func endsChat(i *Inference) bool {
 	return i.Role == sim.RoleStep && i.Answered() && len(i.Calls) == 0 && !i.Note.Nested
 }
 
-// chatsOfInferences follows each request back to the answer whose call it holds. One for the first step begins a chat,
-// unless nothing came of the latest chat's first answer.
+// chatsOfInferences assigns each request to a chat, by the call ids in its history. A request for step 1 begins a new
+// chat, unless it is a retry: the last chat's first answer failed, or its calls never ran.
 func (r *Run) chatsOfInferences() (chatOf map[*sim.Exchange]int, count int) {
 	chatOf = map[*sim.Exchange]int{}
 	byCall, isFree := map[string]int{}, false

@@ -18,7 +18,7 @@ func (r *Run) findCompactions() []*Inference {
 		if i.Role != sim.RoleStep || i.Unreadable != nil {
 			continue
 		}
-		// What a kill took is no compaction.
+		// History that was lost because the agent was killed does not count as a compaction.
 		before := latest[i.Conversation]
 		if before != nil && (summarized || before.Turn == i.Turn || !before.Turn.Interrupted(sim.Kill)) && shrank(before, i, summarized) {
 			compactions = append(compactions, i)

@@ -49,8 +49,8 @@ func (i *Inference) Overflowed() bool {
 	return i.Answer.Failure != nil && (i.Answer.Failure.Kind == llm.Overflow || i.Answer.Failure.Kind == llm.TooLarge)
 }
 
-// Text returns all the text of the request's system prompt and messages. It is not cached: that would take the square
-// of the conversation.
+// Text returns all the text of the request's system prompt and messages. It is not cached, since that would take quadratic
+// memory.
 func (i *Inference) Text() string { return i.Asked.Text() }
 
 // nonceSet is the nonces of one request. A run keeps the last that was asked for, since each call of a turn may ask.
@@ -196,7 +196,7 @@ func (i *Inference) asScripted() *llm.Answer {
 	return &answer
 }
 
-// TextHasNoPlace reports whether the answer is a value of the agent's schema into which the stub put no scripted text.
+// TextHasNoPlace reports whether the agent asked for structured output whose schema has no field for the scripted text.
 func (i *Inference) TextHasNoPlace() bool { return i.Note.Form != nil && i.Note.Form.Text == "" }
 
 // guessStep takes a request for a retry if it says what a failed one said, since other conversations may run beside it.

@@ -77,7 +77,7 @@ func (a *AuthRequest) Address() string {
 // Client returns the client id that the request names, or that a registration was given.
 func (a *AuthRequest) Client() string {
 	user, _, _ := (&http.Request{Header: a.Request.Header}).BasicAuth()
-	user, _ = url.QueryUnescape(user) // one that is not escaped is of no client
+	user, _ = url.QueryUnescape(user) // a bad escape gives "", which is no client's id
 	return cmp.Or(a.Params.Get("client_id"), user, a.Answer.Get("client_id").Str)
 }
 
@@ -203,7 +203,7 @@ func (a *AuthRequest) Names(other *AuthRequest) bool {
 	})
 }
 
-// readOffers needs the messages, whose pairing needs the challenges.
+// readOffers sets each login's Revision. It is a separate pass, since the messages are read after the challenges.
 func (r *Run) readOffers() {
 	if len(r.Logins) == 0 {
 		return

@@ -34,8 +34,8 @@ type arrival struct {
 // likeness is a tool and canonical arguments.
 type likeness struct{ ref, args string }
 
-// pass is one way to match. A tools/call is tried only on the free calls that have its key, so that a turn of many
-// calls does not take their square.
+// pass is one way to match. A tools/call is tried only on the free calls that have its key, so that a turn with many calls
+// does not take quadratic time.
 type pass struct {
 	key func(likeness) likeness
 	// free may turn false as calls are matched, and never true again.
@@ -47,7 +47,7 @@ type pass struct {
 	byResult bool
 }
 
-// passes go from the sure to the doubtful, so that a garbled call cannot take the place of a faithful one.
+// passes go from the surest match to the loosest, so that a changed call cannot take the place of an unchanged (faithful) one.
 func (r *Run) passes() []pass {
 	whole := func(l likeness) likeness { return l }
 	always := func(*candidate) bool { return true }
@@ -82,7 +82,7 @@ func (r *Run) passes() []pass {
 		}, skips: func(sent *arrival) bool { return allAnswered && !cameToNothing(sent) }},
 		// Repeated.
 		{key: whole, free: always, fits: equal},
-		// Arguments changed, or sent astray.
+		// Arguments changed, or sent to the wrong tool.
 		{key: func(likeness) likeness { return likeness{} }, free: notRun, fits: func(c *candidate, sent *arrival) bool {
 			return (c.ref == sent.ref || c.ref == sent.Tool || c.args == sent.args) && c.pendingAt(sent.At)
 		}},
@@ -269,7 +269,7 @@ func (c *candidate) carries(sent *arrival) bool {
 	})
 }
 
-// sign returns what a part is known by. That is its text only where there is no nonce, since equal calls have the text in common.
+// sign returns what to look for to recognise a part: its nonce, since identical calls return the same text, or else its text.
 func (sent *arrival) sign(p Part) string {
 	if len(sent.nonces) > 0 {
 		return p.Nonce

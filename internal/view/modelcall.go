@@ -26,7 +26,7 @@ type ModelCall struct {
 	Next *Inference
 	// Replayed and Result are the call and its result as Next has them, or nil.
 	Replayed, Result *llm.Block
-	// Beside are the other blocks that follow the call in Next and are not results: an image may ride there.
+	// Beside are the other blocks that follow the call in Next and are not results: an agent may put an image there.
 	Beside []*llm.Block
 }
 
@@ -48,7 +48,7 @@ func (c *ModelCall) Outcome() *ToolCall {
 	return nil
 }
 
-// Told returns the text that the model was given for the call: its result, and what rides beside it.
+// Told returns the text that the model was given for the call: its result, and the blocks in Beside.
 func (c *ModelCall) Told() string {
 	texts := []string{""}
 	if c.Result != nil {

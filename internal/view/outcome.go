@@ -61,7 +61,7 @@ func (r *Run) StatedStop() string {
 	return gjson.GetBytes(r.Exit.Result, "stop").String()
 }
 
-// ClaimsSuccess reports whether a script that ran the agent would take it to have finished its task.
+// ClaimsSuccess reports whether a script that ran the agent would conclude that it finished its task.
 func (r *Run) ClaimsSuccess() bool {
 	if r.Exit == nil || r.Exit.Code != 0 || r.Exit.Killed != "" {
 		return false

@@ -47,7 +47,8 @@ func (r *Run) findResults(from *Inference, later []*Inference) {
 	}
 }
 
-// idsOfRetry returns the ids of the calls in the answer that replaced a broken one. The results with those ids are theirs.
+// idsOfRetry returns the ids of the calls in the answer that replaced a broken one. Results with those ids do not belong
+// to the broken answer.
 func (r *Run) idsOfRetry(broken *Inference) map[string]bool {
 	ids := map[string]bool{}
 	if step := r.Step(broken.Step); r.Captured.Scripted && step != nil && step.Last() != broken && step.Last().Answered() {
@@ -58,9 +59,9 @@ func (r *Run) idsOfRetry(broken *Inference) map[string]bool {
 	return ids
 }
 
-// callIDs are the ids that an inference knows.
+// callIDs are the call ids in one request and its answer.
 type callIDs struct {
-	// answer counts the answer's calls that have each, and earlier are those of the calls in the request.
+	// answer counts the answer's calls by id, and earlier has the ids in the request's history.
 	answer  map[string]int
 	earlier map[string]bool
 }
@@ -88,7 +89,7 @@ func callsIn(request *llm.Request) iter.Seq[*llm.Block] {
 	}
 }
 
-// history is an index of a request's messages, less the model's own words.
+// history is an index of a request's messages, without the model's own text.
 type history struct {
 	of    *Inference
 	calls map[llm.ToolKind][]replay
@@ -149,7 +150,7 @@ func (h *history) locate(c *ModelCall, ids callIDs, byPosition bool) *replay {
 	}
 	switch found := &calls[at]; {
 	case found.Name != c.Name || found.ID != c.ID && ids.answer[found.ID] > 0:
-	// An agent that takes two equal calls with one id for one has fewer calls in its history than the answer had.
+	// An agent that merges two identical calls with the same id has fewer calls in its history than the answer had.
 	case shared && found.ID != c.ID && ids.earlier[found.ID]:
 	case shared || reused || CanonicalArgs(found.Args) == CanonicalArgs(c.Args) || !isJSONObject(c.Args):
 		return found
@@ -157,7 +158,7 @@ func (h *history) locate(c *ModelCall, ids callIDs, byPosition bool) *replay {
 	return nil
 }
 
-// fill tells a call what the history has of it.
+// fill sets a call's Replayed, Result and Beside from the history.
 func (h *history) fill(c *ModelCall, found *replay) {
 	if found == nil {
 		return

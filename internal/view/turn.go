@@ -97,7 +97,8 @@ func (i *Inference) sameUser(other *Inference) bool {
 	return i.Turn.Played.User == other.Turn.Played.User
 }
 
-// listTurns makes the turns, less their runs. A transcript of one prompt has that in its input, and the result in its exit.
+// listTurns makes the turns; divide fills in their runs. With only one prompt, that comes from the run input and the
+// result from the exit.
 func (r *Run) listTurns() {
 	played := r.Transcript.Turns
 	if len(played) == 0 {
@@ -117,7 +118,7 @@ func (r *Run) listTurns() {
 	r.LastTurn().Process = r.Exit
 }
 
-// turnOf returns the turn that the model stub took a request for, or else the latest when it came.
+// turnOf returns the turn to which the model stub assigned a request, or else the last that had begun by then.
 func (r *Run) turnOf(x *sim.Exchange) *Turn {
 	if n := x.Note.Turn; n >= 1 && n <= len(r.Turns) {
 		return r.Turns[n-1]

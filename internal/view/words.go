@@ -7,13 +7,13 @@ import (
 	"unicode/utf8"
 )
 
-// This file tells an agent's own words from those that it passes on.
+// This file separates the text that an agent wrote from the text that it passes on.
 
 var failureWords = NewWording(`error|fail|timeout|time out|timedout|timed out|unable|cannot|can't|couldn't|could not|closed|abort|cancel|refus|`+
 	`reject|denied|invalid|unknown|unsupported|exception|reset|expired|unavailable|interrupt|exceed|terminated|disconnect|offline|unreachable|`+
 	`skipped|blocked|declined|missing|unauthori|unauthenticated|forbidden|authentication required|authorization required`, `\b(no such|no longer|(not|lost|[45]\d\d)\b)`)
 
-// Wording is the ways to say something, in upper or lower case. One regular expression for them all would take
+// Wording matches any of several phrases, in upper or lower case. One regular expression for them all would take
 // a second for each megabyte.
 type Wording struct {
 	pieces []string
@@ -75,7 +75,7 @@ func without(text, source string) string {
 	return before + "\n" + after
 }
 
-// Added returns a text that the model was given for the call, less what the server answered.
+// Added returns a text that the model was given for the call, without what the server answered.
 func (c *ModelCall) Added(text string) string {
 	if call := c.Outcome(); call != nil {
 		for _, part := range call.Parts {
@@ -108,7 +108,7 @@ func edges(text string) string {
 	return text
 }
 
-// OwnWords returns the agent's answer less the prompt, the model's texts and the tools' results.
+// OwnWords returns the agent's answer without the prompt, the model's texts and the tools' results.
 func (r *Run) OwnWords() string {
 	if r.Exit == nil {
 		return ""

@@ -65,7 +65,7 @@ func (l *listing) isFor(provider string) bool {
 	return len(l.Providers) == 0 || slices.Contains(l.Providers, provider)
 }
 
-// covers reports whether the entry speaks of r. A generated scenario may break any rule that is listed anywhere.
+// covers reports whether the entry applies to r. A generated scenario may break any rule that is listed anywhere.
 func (l *listing) covers(r Result) bool {
 	return l.isFor(r.Provider) && (r.Generated || l.names(r.Scenario))
 }
@@ -77,7 +77,7 @@ func (l *listing) lists(f Finding) bool {
 // isHabit says that the entry lists one breach wherever it shows, so that no single result proves it gone.
 func (l *listing) isHabit() bool { return l.Message != "" && isPattern(l.Scenario) }
 
-// clearedBy reports whether r shows that what is listed is not so. A should counts as broken even where it fails
+// clearedBy reports whether r shows that the listed failure is fixed. A should counts as broken even where it fails
 // nothing, so one baseline serves runs with and without --strict. A generated scenario may never have come near the defect.
 func (l *listing) clearedBy(r Result) bool {
 	return !l.Flaky && !r.Generated && l.covers(r) && r.Status.judged() &&
@@ -110,7 +110,7 @@ func (b *Baseline) Apply(r Result, strict bool) Result {
 }
 
 func judgeBy(listed []*listing, r Result, strict bool) Result {
-	// Where an entry tells the breaches of a rule apart, each stands alone.
+	// If an entry names a message, each breach of its rule is matched separately.
 	r.Findings = r.split(func(rule string) bool {
 		return slices.ContainsFunc(listed, func(l *listing) bool { return l.Rule == rule && l.Message != "" })
 	})

@@ -61,7 +61,7 @@ func (l *listing) scope() []string {
 	return ids
 }
 
-// isAllIn reports whether ids hold every scenario that the entry can speak of.
+// isAllIn reports whether ids hold every scenario that the entry can apply to.
 func (l *listing) isAllIn(ids []string) bool {
 	return !slices.ContainsFunc(l.scope(), func(name string) bool {
 		return !slices.Contains(ids, name) && !slices.Contains(ids, strings.TrimSuffix(name, filepath.Ext(name)))

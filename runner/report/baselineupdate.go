@@ -66,7 +66,7 @@ func (b *Baseline) dropFixed(l *listing, r *Report) bool {
 	if len(ids) == 0 {
 		return false
 	}
-	// A pattern goes on to stand for the other scenarios, and one that is fixed in part gets an entry of its own.
+	// The pattern stays for the other scenarios. One that is fixed on only some providers gets its own entry.
 	for _, id := range ids {
 		rest := slices.DeleteFunc(l.providersBut(fixed[id]), func(provider string) bool {
 			return slices.ContainsFunc(b.entries, func(o *listing) bool {
@@ -120,9 +120,9 @@ func (b *Baseline) addFailures(r Result, strict bool, first int) {
 		if r.Status != Fail || f.Known || !f.fails(strict) {
 			continue
 		}
-		// What follows from a race comes and goes with it.
+		// A finding that is caused by a flaky one is flaky too.
 		l := &listing{Rule: f.Rule, Flaky: slices.ContainsFunc(listed, func(o *listing) bool { return o.Flaky && o.Rule == f.Cause })}
-		// Beside a habit, an entry for the whole rule would never be seen to be fixed.
+		// The habit breaks this rule everywhere, so an entry without a message would never show as fixed.
 		if slices.ContainsFunc(listed, func(o *listing) bool { return o.isHabit() && o.Rule == f.Rule }) {
 			l.Message = f.Message
 		}

@@ -102,7 +102,7 @@ type area struct {
 // digest is what every summary says, whatever its format.
 type digest struct {
 	Counts tally
-	// Defects are the distinct findings that fail results, less those that follow from another.
+	// Defects are the distinct findings that fail results, without those that follow from another.
 	Defects []*cause
 	// Habits name the breaches that fail most results, and give the score without them.
 	Habits []string

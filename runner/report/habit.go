@@ -50,7 +50,7 @@ func wordForWord(f Finding) [2]string { return [2]string{f.Rule, f.Message} }
 
 var numbered = regexp.MustCompile(`[\w-]*\d[\w-]*`)
 
-// butForNumbers takes breaches for one that differ only in a revision, an id or a count.
+// butForNumbers gives the same key to breaches that differ only in a revision, an id or a count.
 func butForNumbers(f Finding) [2]string {
 	return [2]string{f.Rule, numbered.ReplaceAllString(f.Message, "0")}
 }

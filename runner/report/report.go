@@ -90,7 +90,7 @@ type Result struct {
 	Doubt string `json:"doubt,omitempty"`
 	// Unknown lists the rules whose evidence was not captured.
 	Unknown []string `json:"unknown,omitempty"`
-	// Excused lists what would have been a finding, or a heavier one, but for something that happened in the run.
+	// Excused lists the findings that were dropped or lowered because of something that happened in the run.
 	Excused []Excuse `json:"excused,omitempty"`
 	// DurationMs is the time that the scenario took.
 	DurationMs int64 `json:"durationMs"`
@@ -154,7 +154,7 @@ type Finding struct {
 	Exchange int `json:"exchange"`
 	// Requirement is what the rule asks.
 	Requirement string `json:"requirement,omitempty"`
-	// Expected is what a right agent would have done.
+	// Expected is what a correct agent would have done.
 	Expected string `json:"expected,omitempty"`
 	// Seen is what this agent did.
 	Seen string `json:"seen,omitempty"`
@@ -164,13 +164,13 @@ type Finding struct {
 	Peer PeerPlace `json:"peer,omitzero"`
 	// Source is the specification or other evidence behind the rule.
 	Source string `json:"source,omitempty"`
-	// Error is the agent's own account of its failure.
+	// Error is the error that the agent itself reported.
 	Error string `json:"error,omitempty"`
 	// Fix says how it is usually mended.
 	Fix string `json:"fix,omitempty"`
 	// Advice is what the scenario adds to that.
 	Advice string `json:"advice,omitempty"`
-	// Declare gives the line that would declare it, if it looks like the agent's own design.
+	// Declare suggests a line for the launch file, such as a waiver, if the agent seems to do this on purpose.
 	Declare string `json:"declare,omitempty"`
 	// Diff is a unified diff against the golden.
 	Diff string `json:"diff,omitempty"`

@@ -35,7 +35,7 @@ type part struct {
 	// prefix hashes the prompt up to the part's end, and end counts its tokens.
 	prefix uint64
 	end    int
-	// place counts the parts as a mark does when it looks back, and life is what a mark on this one asks for.
+	// place is the part's position, as counted for a cache mark's look-back. life is the time to live of a mark on this part.
 	place int
 	life  time.Duration
 }

@@ -35,7 +35,7 @@ func (h *history) readAllThereWas(before, p *prompt) bool {
 	return p.reported.CacheRead > 0 && p.reported.CacheRead >= held
 }
 
-// atMostLost holds an estimate to what the provider did not read, and could have.
+// atMostLost caps an estimate of lost tokens at those that the provider could have read from its cache, and did not.
 func (h *history) atMostLost(lost int, before, p *prompt) int {
 	switch {
 	case !h.measured(before) || !h.measured(p):

@@ -16,9 +16,10 @@ import (
 )
 
 // This file plays several agents: one that a task is handed to, and one that is used as a tool.
-// Their steps are one list. A history shows its own steps as ever, so only the seams need finding.
+// The script has all their steps in one list. Within one agent's part, the history gives the step as usual. This file
+// finds it at the seams, where the script passes from one agent to another.
 
-// part is a run of steps by an agent that another called on.
+// part is a run of steps by a sub-agent, or by an agent that was handed the task.
 type part struct {
 	name string
 	// named says that the scenario gave the name, which otherwise is that of a handoff's tool.
@@ -86,7 +87,8 @@ func (p *progress) isCaller(r *reading, of *part) bool {
 	return r.identify() == p.peek(of.caller).agent
 }
 
-// atSeam places a request that begins another agent's part, or that goes on after one. It returns 0 for any other.
+// atSeam returns the step of a request that begins another agent's part, or that resumes the caller after one. Otherwise
+// it returns 0.
 func (p *progress) atSeam(r *reading) (step int) {
 	if len(p.script.parts) == 0 || p.script.scriptedSide(r) != nil {
 		return 0
@@ -119,7 +121,7 @@ func (p *progress) fitOf(r *reading, next *part) int {
 			return 0
 		}
 	case here.answers >= p.peek(next.caller).answers:
-		// It is a retry, or else what was taken for the agent was a side request.
+		// Either this is a retry, or the earlier request here was really a side request.
 		if len(here.claims) > 0 && len(p.peek(next.entry+1).claims) == 0 && (same || r.rank > here.best.rank) {
 			return 1
 		}

@@ -25,13 +25,13 @@ func newCache() *cache { return &cache{held: map[uint64]entry{}} }
 type prefix struct {
 	hash   uint64
 	tokens int
-	// place counts the blocks as a mark does when it looks back.
+	// place is the block's position, as counted for the 20 blocks that a cache mark looks back.
 	place  int
 	marked bool
 	life   time.Duration
 }
 
-// renew reports whether a prefix is held, and then starts its life anew.
+// renew reports whether a prefix is held, and if so restarts its time to live.
 func (c *cache) renew(p prefix, now time.Time) bool {
 	e := c.held[p.hash]
 	if !e.used.Add(e.life).After(now) {

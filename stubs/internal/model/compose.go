@@ -40,7 +40,7 @@ type draft struct {
 // forbidden reports whether the agent has told the model to call no tool, or at its cap has taken them all away.
 func (c *composer) forbidden() bool {
 	request := c.reading.request
-	// Where a history with calls needs a tool, a placeholder stands for none.
+	// Bedrock requires a tool once the history has calls, so a single placeholder tool counts as no tools.
 	placeholder := len(request.Tools) == 1 && !c.reading.tools.marked && c.reading.provider.Traits().Refuses[llm.ToolsStayDefined] != ""
 	if (len(request.Tools) == 0 || placeholder) && c.progress.script.atCap(c.stamp.step) && c.stamp.step > c.progress.script.first {
 		return true

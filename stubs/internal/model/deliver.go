@@ -57,7 +57,8 @@ func (s *Stub) deliver(ctx context.Context, w http.ResponseWriter, r *reply) {
 	}
 }
 
-// stay waits where the user is to act before the answer begins, and reports whether the agent still waits for it.
+// stay holds an answer back if the scenario has the user act at this point, as by a cancel. It reports whether the agent
+// is still waiting afterwards.
 func (s *Stub) stay(ctx context.Context, r *reply) bool {
 	bus := s.options.Events
 	switch {
@@ -65,12 +66,12 @@ func (s *Stub) stay(ctx context.Context, r *reply) bool {
 		return bus.Stay(ctx, "summary")
 	case r.note.Role != sim.RoleStep:
 		return true
-	case s.script.summaryBefore(r.note.Step) != nil && !bus.Stay(ctx, "summary"): // it truncates instead
+	case s.script.summaryBefore(r.note.Step) != nil && !bus.Stay(ctx, "summary"): // the agent skipped the summary
 		return false
 	case r.retry && !bus.Stay(ctx, retryEvent(r.note.Step)):
 		return false
 	}
-	// An answer that is not streamed has no points.
+	// An answer that is not streamed cannot pause midway, so it is held before it begins.
 	if _, event := s.heldPoint(r); event != "" && !r.streams() {
 		return bus.Stay(ctx, event)
 	}

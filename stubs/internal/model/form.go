@@ -64,7 +64,7 @@ func (r *reading) callOf(tool *llm.Tool, s stamp, args string) llm.Block {
 	return llm.Block{Kind: llm.Call, ID: s.id(r.provider.Traits().CallPrefix, 1), Name: tool.Name, Namespace: tool.Namespace, Args: args}
 }
 
-// conclude gives a step's answer without calls its form.
+// conclude turns a final text into the value or the closing call that the request asks for.
 func (c *composer) conclude(d *draft) {
 	r := c.reading
 	var tool *llm.Tool
@@ -112,7 +112,8 @@ func (r *reading) closingTool(finish string) *llm.Tool {
 	return found[0]
 }
 
-// obey answers a request that names a tool which the turn does not call. The call consumes no step, and has the mildest arguments.
+// obey answers a request that forces a tool which the script does not call here. It calls that tool with harmless
+// arguments, and uses up no step.
 func (c *composer) obey(out *reply) bool {
 	r, sc := c.reading, c.progress.script
 	tool := r.forcedTool()

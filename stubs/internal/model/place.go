@@ -129,8 +129,8 @@ func (p *progress) plainlyAside(r *reading) bool {
 	return ownWords && (len(r.request.Tools) == 0 || r.marked) && sc.soundsLikeSide(head(r.instruction, introduction))
 }
 
-// stoppedShort reports whether the latest step's answer had no call and did not end the turn. What the loop adds
-// then is about that answer, whatever its words.
+// stoppedShort reports whether the latest step's answer had no call and did not end the turn. The agent's next message is
+// then a follow-up to that answer, whatever it says.
 func (p *progress) stoppedShort() bool {
 	t := p.script.turn(p.leadStep)
 	return t != nil && len(t.calls) == 0 && !t.ends() && p.peek(p.leadStep).answers > 0

@@ -11,7 +11,8 @@ import (
 
 const sideText = "OK"
 
-// scriptedSide returns the scenario's answer to a side request, or nil. A request with a tool of the loop's is none.
+// scriptedSide returns the scenario's answer to a side request, or nil. A request that offers one of the loop's tools is
+// never a side request.
 func (sc *script) scriptedSide(r *reading) *scenarios.Side {
 	if len(sc.sides) == 0 || r.tools.marked || slices.ContainsFunc(r.request.Tools, func(tool llm.Tool) bool { return sc.names(tool.Name) }) {
 		return nil
@@ -26,8 +27,9 @@ func (sc *script) scriptedSide(r *reading) *scenarios.Side {
 	return nil
 }
 
-// asksForVerdict knows a guardrail or a classifier: it shows nothing of the script, and has no tool to work with.
-// So may the first step of an agent, and it takes two more signs: it wants a value, it sounds like one, or the servers have tools.
+// asksForVerdict recognises a guardrail or a classifier: a request with no usable tools and nothing from the script in it.
+// An agent's first step can look the same, so it needs further signs: the request asks for structured output, its system
+// prompt reads like a classifier's, or it leaves out tools that the servers have.
 func (p *progress) asksForVerdict(r *reading) bool {
 	sc, schema := p.script, r.request.OutputSchema
 	if tool := r.forcedTool(); tool != nil && len(r.request.Tools) == 1 && !r.tools.marked && !sc.names(tool.Name) {

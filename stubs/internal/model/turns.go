@@ -89,7 +89,7 @@ func (c *conversation) lastPrompted(items []item) (last *progress) {
 	return last
 }
 
-// wasSent reports whether the agent may have been given a turn's prompt. Only a user that the kit plays says so.
+// wasSent reports whether the agent may have been given a turn's prompt. That is known only when the kit plays the user.
 func (c *conversation) wasSent(p *progress) bool {
 	return c.events.Fired("prompt "+strconv.Itoa(p.script.number)) || !c.events.Fired("prompt 1")
 }

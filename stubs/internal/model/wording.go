@@ -9,7 +9,8 @@ import (
 // Wording is the last evidence that the stub turns to, and it reads only the ends of a text.
 const glanceBytes = 1000
 
-// introduction is how much of a prompt tells its purpose. The long prompt of a coding agent mentions everything sooner or later.
+// introduction is how much of a prompt's start is read to guess its purpose. The long prompt of a coding agent mentions
+// everything sooner or later.
 const introduction = 400
 
 var (

@@ -65,7 +65,7 @@ func TestPreflight(t *testing.T) {
 		{
 			name:    "a hang",
 			agent:   func(ctx context.Context, _ runner.Process) int { <-ctx.Done(); return 0 },
-			wantErr: []string{"(offered anthropic)", "no request in 45s", "--timeout"},
+			wantErr: []string{"(APIs tried: anthropic)", "no request in 45s", "--timeout"},
 		},
 		{
 			name: "a wrong path",
@@ -73,7 +73,7 @@ func TestPreflight(t *testing.T) {
 				post(ctx, p, readInput(p)["endpoint"].(string)+"/generate", "{}")
 				return 1
 			},
-			wantErr: []string{"POST /generate", "no endpoint"},
+			wantErr: []string{"POST /generate", "not an endpoint"},
 		},
 	}
 	for _, tt := range tests {

@@ -28,7 +28,7 @@ func TestExplain(t *testing.T) {
 	for name, want := range map[string]string{
 		"basics/two-turns":    "#   step 1 runs calc/add",
 		"calls/run-once":      "unless  idempotent-tool: ",
-		"golden/behaviour":    "every right agent",
+		"golden/behaviour":    "every correct agent",
 		"golden/exact":        "--level exact --golden DIR --update",
 		"expect/calls":        `"calls"`,
 		"mcp/send-session-id": `did you mean "mcp/sends-session-id"?`,

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,7 +176,7 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 		return fresh
 	}
 	// Play both scenarios again: a failure from leftover state repeats, and one from a busy machine does not.
-	s.playOnce(ctx, before, player, &w)
+	s.age(ctx, player, &w, before)
 	if again := s.playOnce(ctx, c, player, &w); firstCause(again) == firstCause(reused) {
 		// An agent with a race of its own fails now and then in any process.
 		if fresh = playFresh(); !holds(fresh) {
@@ -185,6 +186,17 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	}
 	fresh.Reason = "a first try in a reused process gave " + firstCause(reused) + ", which did not happen again"
 	return fresh
+}
+
+// age plays the case before once more. If the process is gone, the new one first plays as many scenarios as that had,
+// since a pool that runs dry takes several.
+func (s *Suite) age(ctx context.Context, player agent, w **worker, before Case) {
+	if (*w).loop.Over() {
+		for range len((*w).played) - 2 {
+			s.playOnce(ctx, Case{cmp.Or(s.probe, before.Scenario), before.Provider}, player, w)
+		}
+	}
+	s.playOnce(ctx, before, player, w)
 }
 
 // firstCause returns the rule of the first finding that weighs most, or else the status.

@@ -174,6 +174,19 @@ func TestReuse(t *testing.T) {
 	}
 }
 
+func TestAProcessThatWearsOutFails(t *testing.T) {
+	t.Parallel()
+	dying := inRun(func(n int) bool { return n == 4 }, onExit(func(string, int) (string, int) { panic("worn out") }))
+	for _, skip := range []bool{false, true} {
+		p := Params(dying)
+		p.SkipPreflight = skip
+		r, _, err := reused(t, p, "basics/two-turns", "paging/two-pages", "results/is-error", "basics/chain")
+		if err != nil || !slices.ContainsFunc(r.Results, func(r report.Result) bool { return r.Status == report.Fail && r.OnlyWhenReused }) {
+			t.Errorf("want a failure only when reused, got %v: %s", err, r.Results)
+		}
+	}
+}
+
 func TestSomeScenariosHaveTheirOwnProcess(t *testing.T) {
 	t.Parallel()
 	keyless := withRunInput(func(input gjson.Result) Twist {

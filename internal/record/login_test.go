@@ -107,7 +107,7 @@ func (g *guarded) browse(_, url string) {
 }
 
 // finish stops the stubs, and holds that the cassette has none of their secrets and that check finds nothing.
-func (g *guarded) finish() {
+func (g *guarded) finish(wantFindings ...string) {
 	g.Helper()
 	live := g.world.SoFar()
 	g.world.Close()
@@ -144,8 +144,12 @@ func (g *guarded) finish() {
 		if !strings.Contains(gjson.GetBytes(kept, "exchanges.#.side").Raw, string(sim.Auth)) {
 			g.Errorf("what is read of %s has no login", name)
 		}
-		for _, f := range runner.Check(name, file, false).Findings {
-			g.Errorf("check of %s: %s %s: %s (%s)", name, f.Level, f.Rule, f.Message, f.Where)
+		result, found := runner.Check(name, file, false), []string{}
+		for _, f := range result.Findings {
+			found = append(found, string(f.Level)+" "+f.Rule)
+		}
+		if !slices.Equal(found, wantFindings) {
+			g.Errorf("want the findings %q, got:\n%s", wantFindings, result)
 		}
 	}
 }
@@ -236,7 +240,11 @@ func TestInteropOfficialClientLogsInThroughRecord(t *testing.T) {
 				}
 			}
 			g.through(cassette.Record, client(true))
-			g.finish()
+			if strings.Contains(login, "discovery: origin") || strings.Contains(login, "discovery: defaults") {
+				g.finish("should oauth/names-resource") // without resource metadata, this client names none
+			} else {
+				g.finish()
+			}
 			g.through(cassette.Replay, client(false))
 		})
 	}

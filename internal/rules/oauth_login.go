@@ -182,6 +182,8 @@ func checkPKCE(_ *view.Run, l *view.Login, t *tally) {
 
 func checkResourceNamed(run *view.Run, l *view.Login, t *tally) {
 	document, first := firstFound(l.To(sim.ResourceMetadata)), ""
+	// A recording shows that there is none only if the client asked for it there.
+	lacksMetadata := document == nil && (run.Captured.Scripted || len(l.To(sim.ResourceMetadata)) > 0)
 	t = t.from(rev202506, l)
 	for _, a := range l.To(sim.Authorize, sim.Token, sim.Refresh) {
 		resource := a.Params.Get("resource")
@@ -191,7 +193,7 @@ func checkResourceNamed(run *view.Run, l *view.Login, t *tally) {
 		stated := document != nil && resource == document.Answer.Get("resource").Str
 		switch {
 		case resource == "":
-			t.expectAt(mustIf(document != nil || !run.Captured.Scripted), false, a.Exchange, "the server's URL as resource", "no such parameter")
+			t.expectAt(mustIf(!lacksMetadata), false, a.Exchange, "the server's URL as resource", "no such parameter")
 		case secrets.HasMark(resource):
 		case !stated && run.Captured.Scripted && len(l.Exchanges) > 0 && !identifies(resource, l):
 			t.expect(false, a.Exchange, "the server's URL as resource", "%s", view.Excerpt(resource))

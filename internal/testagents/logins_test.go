@@ -91,7 +91,7 @@ func TestStoredTokenThatIsDeadAtTheStart(t *testing.T) {
 			withStore := client.with(input, &sync.Map{})
 			p := runner.Process{Stdin: strings.NewReader(input.Raw), Stdout: new(strings.Builder), Environ: world.Environ(), Transport: transport}
 			withStore(func(ctx context.Context, p runner.Process) int {
-				peek(must(p.Transport.RoundTrip(must(http.NewRequestWithContext(ctx, http.MethodGet, input.Get("mcp.0.url").Str, nil)))))
+				peek(must(p.Transport.RoundTrip(must(http.NewRequestWithContext(ctx, http.MethodGet, input.Get("mcp.0.url").Str, nil))))) //nolint:bodyclose // peek reads and replaces it
 				return 0
 			})(t.Context(), p)
 			world.Fire("start")

@@ -83,7 +83,7 @@ func (f features) callWithInput(r, model *request) (*http.Response, error) {
 	for key, asked := range requests.ForEach {
 		result := gjson.Get(f.answer(question{asked, r, model}), "result")
 		if !result.Exists() {
-			return replyWith(r, `{"isError":true,"content":[{"type":"text","text":"Error: the input was refused"}]}`), nil
+			return replyWith(r, `{"isError":true,"content":[{"type":"text","text":"Error: the input was refused"}]}`), nil //nolint:bodyclose // the agent closes it
 		}
 		r.body = setRaw(r.body, "params.inputResponses."+key.Str, result.Raw)
 	}

@@ -230,7 +230,7 @@ var compactionVariants = []Variant{
 		r.Messages = []llm.Message{fromUser("<conversation>\n" + transcript + "\n</conversation>")}
 	})},
 	{Name: "keeps nothing but the summary and the task", Twist: perRun(func() Twist {
-		// replaced is how many messages follow the summary when it first appears.
+		// replaced ends the round that follows the summary. After a restart, an answer and the next prompt follow that.
 		summary, replaced := "", 0
 		return rewording(func(r *llm.Request) {
 			opening := r.Messages[0].Blocks[0].Text
@@ -239,6 +239,9 @@ var compactionVariants = []Variant{
 			}
 			if opening != summary {
 				summary, replaced = opening, len(r.Messages)
+				for replaced > 1 && !slices.ContainsFunc(r.Messages[replaced-1].Blocks, func(b llm.Block) bool { return b.Kind == llm.Result }) {
+					replaced--
+				}
 			}
 			var notice []llm.Message
 			for _, message := range r.Messages[1:replaced] {

@@ -17,7 +17,7 @@ type Watch struct {
 	Finished func(report.Result) (stop bool)
 }
 
-// Run plays every case. One that only met the time limit is played again at the end, alone and with more time.
+// Run plays every case. One that only met the time limit is played again at the end, with more time.
 // If ctx ends first, the report holds the cases that had finished, and says that it was interrupted.
 // The error is that of writing goldens, and the report is good even so.
 func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
@@ -56,11 +56,11 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	})
 	s.Close()
 	slices.Sort(again)
-	for _, n := range again {
+	s.scheduleAgain(again, func(n int, cpus cpus) {
 		if running.Err() == nil {
-			playOne(n, secondTry, nil)
+			playOne(n, secondTry, cpus)
 		}
-	}
+	})
 
 	all = slices.DeleteFunc(all, func(p played) bool { return p.Status == "" })
 	var results []report.Result

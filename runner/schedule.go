@@ -72,6 +72,29 @@ func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
 	lanes.Wait()
 }
 
+// scheduleAgain plays the cases that met the time limit. Those that mostly wait, as for a long backoff, start one after
+// another and wait together. Any other may have been short of CPU, and gets the machine to itself.
+func (s *Suite) scheduleAgain(again []int, play func(n int, cpus cpus)) {
+	var waiting sync.WaitGroup
+	var alone []int
+	starting, room := make(cpus, 1), make(chan struct{}, cmp.Or(s.params.Jobs, s.agent.jobs()*waitersPerJob))
+	for _, n := range again {
+		if expectedWait(s.cases[n].Scenario) < longWait {
+			alone = append(alone, n)
+			continue
+		}
+		room <- struct{}{}
+		waiting.Go(func() {
+			play(n, starting)
+			<-room
+		})
+	}
+	waiting.Wait()
+	for _, n := range alone {
+		play(n, nil)
+	}
+}
+
 // cpus holds a token for each run that computes. Nil sets no limit.
 type cpus chan struct{}
 

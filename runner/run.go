@@ -24,10 +24,11 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	var (
-		all   = make([]played, len(s.cases))
-		again []int
-		mu    sync.Mutex
-		began = time.Now()
+		all = make([]played, len(s.cases))
+		// The cases that met the time limit while the agent waited, and while it worked.
+		waited, worked []int
+		mu             sync.Mutex
+		began          = time.Now()
 	)
 	playOne := func(n int, patience time.Duration, cpus cpus) {
 		if watch.Started != nil && patience == firstTry {
@@ -42,8 +43,10 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 		if running.Err() != nil {
 			return
 		}
-		if p.OutOfTime && patience == firstTry {
-			again = append(again, n)
+		if again := p.OutOfTime && patience == firstTry; again && p.Waiting {
+			waited = append(waited, n)
+		} else if again {
+			worked = append(worked, n)
 		} else if all[n] = p; watch.Finished != nil && watch.Finished(p.Result) {
 			stop()
 		}
@@ -55,8 +58,7 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 		return running.Err() == nil
 	})
 	s.Close()
-	slices.Sort(again)
-	s.scheduleAgain(again, func(n int, cpus cpus) {
+	s.scheduleAgain(waited, worked, func(n int, cpus cpus) {
 		if running.Err() == nil {
 			playOne(n, secondTry, cpus)
 		}

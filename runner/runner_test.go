@@ -329,3 +329,21 @@ func TestBuiltinScenarioWithoutExactGoldenIsNotJudgedExactly(t *testing.T) {
 	result, _ = suite.Play(t.Context(), c)
 	wantResult(t, result, report.Inconclusive, "no built-in exact golden")
 }
+
+func TestSecondTriesThatWaitOverlap(t *testing.T) {
+	const backoff = `{prompt: hi, model: [{say: hello, faults: [{status: 429, retryAfter: 50s}]}]}`
+	for jobs, limits := range map[int][2]time.Duration{0: {0, 100 * time.Second}, 1: {150 * time.Second, time.Hour}} {
+		inBubble(t, fmt.Sprint("jobs ", jobs), func(t *testing.T) {
+			p := paramsOf(testagents.Reference)
+			p.Jobs, p.Selectors = jobs, nil
+			p.Scenarios = []*scenarios.Scenario{parse(t, "a", backoff), parse(t, "b", backoff), parse(t, "c", backoff)}
+			began := time.Now()
+			for _, result := range run(t, p).Results {
+				wantResult(t, result, report.Pass)
+			}
+			if took := time.Since(began); took < limits[0] || took > limits[1] {
+				t.Errorf("three waits of 50 s took %s on the fake clock, want from %s to %s", took, limits[0], limits[1])
+			}
+		})
+	}
+}

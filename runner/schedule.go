@@ -72,17 +72,12 @@ func (s *Suite) schedule(play func(n int, cpus cpus) bool) {
 	lanes.Wait()
 }
 
-// scheduleAgain plays the cases that met the time limit. Those that mostly wait, as for a long backoff, start one after
-// another and wait together. Any other may have been short of CPU, and gets the machine to itself.
-func (s *Suite) scheduleAgain(again []int, play func(n int, cpus cpus)) {
+// scheduleAgain plays the cases that met the time limit. Those in which the agent waited, as in a long backoff, start one
+// after another and wait together. Where it worked, it may have been short of CPU, so it gets the machine to itself.
+func (s *Suite) scheduleAgain(waited, worked []int, play func(n int, cpus cpus)) {
 	var waiting sync.WaitGroup
-	var alone []int
 	starting, room := make(cpus, 1), make(chan struct{}, cmp.Or(s.params.Jobs, s.agent.jobs()*waitersPerJob))
-	for _, n := range again {
-		if expectedWait(s.cases[n].Scenario) < longWait {
-			alone = append(alone, n)
-			continue
-		}
+	for _, n := range waited {
 		room <- struct{}{}
 		waiting.Go(func() {
 			play(n, starting)
@@ -90,7 +85,7 @@ func (s *Suite) scheduleAgain(again []int, play func(n int, cpus cpus)) {
 		})
 	}
 	waiting.Wait()
-	for _, n := range alone {
+	for _, n := range worked {
 		play(n, nil)
 	}
 }

@@ -109,18 +109,3 @@ func TestReuseSaves(t *testing.T) {
 		}
 	}
 }
-
-func TestSecondTriesThatWaitOverlap(t *testing.T) {
-	waits, computes := Case{Scenario: scenarioOf(t, "model: [{say: hi, delay: 3s}]")}, Case{Scenario: scenarioOf(t, "model: [{say: hi}]")}
-	for jobs, want := range map[int]time.Duration{0: 3 * time.Minute, 1: 5 * time.Minute} {
-		synctest.Test(t, func(t *testing.T) {
-			params := Params{Jobs: jobs}
-			s := &Suite{params: params, agent: &agent{params: params}, cases: []Case{computes, waits, waits, computes, waits}}
-			began := time.Now()
-			s.scheduleAgain([]int{0, 1, 2, 3, 4}, func(int, cpus) { <-time.After(time.Minute) })
-			if got := time.Since(began); got != want {
-				t.Errorf("with %d jobs the tries took %s on the fake clock, want %s", jobs, got, want)
-			}
-		})
-	}
-}

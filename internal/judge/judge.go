@@ -47,6 +47,8 @@ type Verdict struct {
 	Exercised []string
 	// OutOfTime says that the time limit left something open, which a longer one may settle.
 	OutOfTime bool
+	// Waiting says that the agent was waiting when its time ran out.
+	Waiting bool
 }
 
 // Skipped returns the result of a scenario that is not for this agent. Missing are the features that it lacks.
@@ -71,6 +73,7 @@ type trial struct {
 	unknown   []string
 	// undecided says why the time limit came too soon to tell.
 	undecided string
+	waiting   bool
 }
 
 // finding is a report's finding, with what is needed to tell causes from consequences.
@@ -138,7 +141,7 @@ func (c Case) verdict() Verdict {
 		t.findings = append(t.findings, t.quitting())
 	}
 
-	v := Verdict{Result: t.result(), Exercised: t.exercised}
+	v := Verdict{Result: t.result(), Exercised: t.exercised, Waiting: t.waiting}
 	fails := func(f finding) bool { return f.Level == report.Must || c.Strict && f.Level == report.Should }
 	switch unused := t.unusedWants(); {
 	case slices.ContainsFunc(t.findings, fails):
@@ -176,7 +179,7 @@ func Spoken(run *view.Run) string {
 
 func (t *trial) applyRules() {
 	for _, outcome := range rules.Apply(t.Run, t.overrides()...) {
-		t.undecided = cmp.Or(t.undecided, outcome.Undecided)
+		t.undecided, t.waiting = cmp.Or(t.undecided, outcome.Undecided), t.waiting || outcome.Waiting
 		for _, excused := range outcome.Excused {
 			t.excuse(outcome.Rule.ID, excused.Reason())
 		}

@@ -32,6 +32,8 @@ type Outcome struct {
 	Others []Breach
 	// Undecided says why the run ended too soon to tell.
 	Undecided string
+	// Waiting says that the agent was then waiting, as for a retry, and not working.
+	Waiting bool
 	// Excused are the excuses without which it would have been broken, or broken at a higher level.
 	Excused []Excused
 	// Overridden are the overrides without which it would have been broken.

@@ -207,7 +207,8 @@ func checkEnds(run *view.Run, t *tally) {
 		t.expect(true, nil, "", "")
 		return
 	}
-	if t.Undecided = cmp.Or(rightlyWaiting(run), stillMoving(run)); t.Undecided != "" {
+	wait := rightlyWaiting(run)
+	if t.Undecided, t.Waiting = cmp.Or(wait, stillMoving(run)), wait != ""; t.Undecided != "" {
 		return
 	}
 	seen := "it was stopped: " + run.Exit.Killed

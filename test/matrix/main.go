@@ -1,6 +1,6 @@
 // Command matrix prints the table of docs/agents.md from the reports that scripts/agent-matrix has written.
 //
-// Each line of stdin is one agent: its --agent, its pinned package, its seconds, and its report's path.
+// Each line of stdin is one agent: its --agent, its pinned package, and its report's path.
 package main
 
 import (
@@ -18,11 +18,11 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	fmt.Println("| `--agent` | Package | API | Passed | Failed | Skipped | Inconclusive | Seconds | Rule that failed most scenarios |")
-	fmt.Println("|---|---|---|--:|--:|--:|--:|--:|---|")
+	fmt.Println("| `--agent` | Package | API | Passed | Failed | Skipped | Inconclusive | Rule that failed most scenarios |")
+	fmt.Println("|---|---|---|--:|--:|--:|--:|---|")
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		fields := strings.SplitN(lines.Text(), " ", 4)
-		r, err := report.Load(fields[3])
+		fields := strings.SplitN(lines.Text(), " ", 3)
+		r, err := report.Load(fields[2])
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -32,10 +32,10 @@ func main() {
 			apis[result.Provider] = true
 		}
 		if r.Interrupted || count[report.Error] > 0 {
-			log.Fatalf("%s: the run was interrupted, or the kit failed in it", fields[3])
+			log.Fatalf("%s: the run was interrupted, or the kit failed in it", fields[2])
 		}
-		fmt.Printf("| `%s` | `%s` | `%s` | %d | %d | %d | %d | %s | %s |\n", fields[0], fields[1], strings.Join(slices.Sorted(maps.Keys(apis)), "`, `"),
-			count[report.Pass], count[report.Fail], count[report.Skip], count[report.Inconclusive], fields[2], commonest(r))
+		fmt.Printf("| `%s` | `%s` | `%s` | %d | %d | %d | %d | %s |\n", fields[0], fields[1], strings.Join(slices.Sorted(maps.Keys(apis)), "`, `"),
+			count[report.Pass], count[report.Fail], count[report.Skip], count[report.Inconclusive], commonest(r))
 	}
 }
 

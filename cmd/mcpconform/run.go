@@ -90,7 +90,11 @@ func runSuite(cmd *cobra.Command, params runner.Params, who *subject, out *outpu
 		return err
 	}
 	switch speaks := "The agent speaks " + strings.Join(suite.Providers(), ", ") + "."; {
-	case params.Main != nil || out.quiet:
+	case out.quiet:
+	case params.Main != nil:
+		if slices.ContainsFunc(suite.Cases(), func(c runner.Case) bool { return c.Scenario.File != "" }) {
+			console.Note("No agent was named, so this judges the reference agent. Your agent's command goes after --.")
+		}
 	case slices.Contains(params.Providers, "all"):
 		console.Note(speaks)
 	case params.Command != nil && len(params.Providers) == 0:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -38,7 +39,7 @@ func TestRunOwnScenario(t *testing.T) {
 		"slip.yaml":  strings.Replace(ownScenario, "pageSize", "pagesize", 1),
 		"wrong.yaml": strings.Replace(ownScenario, "end_turn", "refusal", 1),
 	})
-	invoke(t, "run", "mine.yaml").want(exitHeld, "PASS: 5 passed")
+	invoke(t, "run", "mine.yaml").want(exitHeld, "this judges the reference agent", "PASS: 5 passed")
 	invoke(t, "run", "mine.yaml", "--", "mcpconform", "agent").want(exitHeld, "speaks anthropic", "PASS: 1 passed")
 	invoke(t, "run", "slip.yaml").want(exitUnable, `slip.yaml:4: unknown key "pagesize"; did you mean "pageSize"?`)
 	invoke(t, "run", "wrong.yaml", "mine.yaml", "--jobs", "1", "--fail-fast").want(exitFailed, "expect/stop", "9 of 10 not run")
@@ -76,4 +77,15 @@ func TestListAndExplain(t *testing.T) {
 
 	inEmptyProject(t, map[string]string{"copy.yaml": invoke(t, "explain", "paging/two-pages").want(exitHeld).stdout})
 	invoke(t, "run", "copy.yaml").want(exitHeld)
+}
+
+func TestSummaryListsFewReasonsForSkips(t *testing.T) {
+	var results []string
+	for n := range 12 {
+		results = append(results, fmt.Sprintf(`{"scenario": "a/s%d", "provider": "openai", "status": "skip", "reason": "reason %c"}`, n, 'A'+n))
+	}
+	results = append(results, `{"scenario": "a/good", "provider": "openai", "status": "pass"}`)
+	inEmptyProject(t, map[string]string{"r.json": `{"version": 1, "agent": "a", "results": [` + strings.Join(results, ",") + "]}"})
+	invoke(t, "report", "r.json").want(exitHeld, "and 4 more reasons")
+	invoke(t, "report", "r.json", "-v").want(exitHeld, "reason L (1)")
 }

@@ -29,9 +29,10 @@ var loopRules = []*Rule{
 		Requirement: "when a step's calls have succeeded, the model is asked again, with each call and its result",
 		Source:      kit,
 		Why:         "The task ends half done, or the model never learns what its call did.",
-		Fix:         "Loop while the answer has calls, and append the answer and all its results before the next request.",
-		Excuses:     with(caps, answerCutShort, resultPruned, turnCut),
-		Doubts:      []*Excuse{gaveUpOnResult},
+		Fix: "Loop while the answer has calls, and append the answer and all its results before the next request. " +
+			"If the agent hangs here, its MCP client may still be waiting for a result that it could not read.",
+		Excuses: with(caps, answerCutShort, resultPruned, turnCut),
+		Doubts:  []*Excuse{gaveUpOnResult},
 	},
 	{
 		ID: "loop/survives-bad-calls", Level: report.Should, Effect: Derails, needs: bothSides | script | exit, eachTurn: true, check: checkSurvivesBadCalls,

@@ -40,7 +40,7 @@ func (c *Console) Summary(r *Report) {
 		s.inconclusive(d.Inconclusive)
 		s.areas(d.Areas)
 		s.unexercised(r.Unexercised, c.Verbosity == Verbose)
-		s.skips(d.Skips)
+		s.skips(d.Skips, c.Verbosity == Verbose)
 	} else if n := len(r.Unexercised); n > 0 {
 		s.lines = append(s.lines, s.paint(plural(n, "rule")+" not exercised", color.Faint))
 	}
@@ -160,13 +160,17 @@ func (s *summary) unexercised(rules []string, all bool) {
 	s.wrapped(title, rules)
 }
 
-func (s *summary) skips(list []*cause) {
+func (s *summary) skips(list []*cause, verbose bool) {
+	const most = 8
 	title := "Skipped"
 	var items []string
 	for _, c := range list {
 		if items = append(items, fmt.Sprintf("%s (%d)", c.Name, c.Count)); len(c.Example.Missing) > 0 {
 			title = "Skipped (declare what the agent has with --features)"
 		}
+	}
+	if !verbose && len(items) > most+1 {
+		items = append(items[:most], fmt.Sprintf("and %d more reasons; -v lists them", len(items)-most))
 	}
 	s.wrapped(title, items)
 }

@@ -3,13 +3,13 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/ports"
 	"github.com/mcpconform/mcpconform/internal/secrets"
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -208,7 +208,7 @@ func checkResourceNamed(run *view.Run, l *view.Login, t *tally) {
 }
 
 func isLoopback(u *url.URL) bool {
-	return u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+	return u.Scheme == "http" && ports.IsLoopback(u.Hostname())
 }
 
 func registeredRedirects(registration *view.AuthRequest) (uris []string) {

@@ -31,6 +31,9 @@ type child struct {
 	mask   func(string) string
 	now    func() sim.Moment
 	killed bool
+	// While batching, lines for stdin gather in unsent.
+	batching bool
+	unsent   []byte
 	// dismissed is when the kit had no more use for it; nil until then.
 	dismissed *sim.Moment
 
@@ -131,7 +134,15 @@ func (c *child) addLogs(exit *sim.Exit) {
 
 // send writes a line of JSON to its stdin.
 func (c *child) send(message any) {
-	c.stdin.push(fmt.Appendln(nil, wire.Encode(message)))
+	c.unsent = fmt.Appendln(c.unsent, wire.Encode(message))
+	c.flush()
+}
+
+func (c *child) flush() {
+	if !c.batching && c.unsent != nil {
+		c.stdin.push(c.unsent)
+		c.unsent = nil
+	}
 }
 
 func (c *child) kill() {

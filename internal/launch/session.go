@@ -193,6 +193,20 @@ func (s *Session) Prompt(user, text string) { s.tell(func(w way) { w.prompt(user
 // Cancel asks the agent to give up a user's turn.
 func (s *Session) Cancel(user string) { s.tell(func(w way) { w.cancel(user) }) }
 
+// Together writes the lines that send gives rise to all at once. A prompt that follows a cancel then reaches the agent
+// before it can have ended the turn, however quick it is.
+func (s *Session) Together(send func()) {
+	batch := func(on bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.child.batching = on
+		s.child.flush()
+	}
+	batch(true)
+	defer batch(false)
+	send()
+}
+
 // Answer allows or denies the call of a [Question].
 func (s *Session) Answer(id string, allow bool) { s.tell(func(w way) { w.answer(id, allow) }) }
 

@@ -139,3 +139,27 @@ func TestLines(t *testing.T) {
 		})
 	}
 }
+
+func TestCancelAndPromptComeInOneWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		writes := make(chan string, 3)
+		session := begin(t, InProcess(func(_ context.Context, p Process) int {
+			for buffer := make([]byte, 4096); ; {
+				n, err := p.Stdin.Read(buffer)
+				if err != nil {
+					return 0
+				}
+				writes <- string(buffer[:n])
+			}
+		}), "first", Turns, Cancel)
+		<-writes
+		session.Together(func() {
+			session.Cancel("")
+			synctest.Wait()
+			session.Prompt("", "second")
+		})
+		if got, want := <-writes, `{"cancel":true}`+"\n"+`{"prompt":"second"}`+"\n"; got != want {
+			t.Errorf("the agent read %q, want %q", got, want)
+		}
+	})
+}

@@ -61,14 +61,15 @@ type lineReader struct {
 }
 
 func (r *lineReader) Read(p []byte) (int, error) {
-	for r.ready == "" {
+	// Lines that came in one write are all seen before the agent acts on the first, as in an event loop.
+	for r.ready == "" || r.from.Buffered() > 0 {
 		if r.ended {
 			return 0, io.EOF
 		}
 		line, _ := r.from.ReadString('\n') // any error is the end, where the line is empty
 		r.ended = line == ""
 		if changed := r.change(strings.TrimSpace(line)); changed != "" {
-			r.ready = changed + "\n"
+			r.ready += changed + "\n"
 		}
 	}
 	n := copy(p, r.ready)

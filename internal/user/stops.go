@@ -52,12 +52,14 @@ func (p *player) meet(t *turn, s *stop) {
 			return
 		}
 		kind, event := t.script.Interruption()
-		if event == s.event {
-			p.interrupt(t, sim.InterruptionKind(kind), s)
-		}
-		if next := p.next(); next != nil && next.At == s.event && t == p.turns[len(p.turns)-1] {
-			p.promptEarly(t, s, event != s.event)
-		}
+		p.session.Together(func() {
+			if event == s.event {
+				p.interrupt(t, sim.InterruptionKind(kind), s)
+			}
+			if next := p.next(); next != nil && next.At == s.event && t == p.turns[len(p.turns)-1] {
+				p.promptEarly(t, s, event != s.event)
+			}
+		})
 	})
 }
 

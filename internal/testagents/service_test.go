@@ -10,8 +10,10 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 	"testing"
@@ -34,6 +36,8 @@ func TestMain(m *testing.M) {
 	name, isService := os.LookupEnv(serviceVariable)
 	if !isService {
 		debug.SetGCPercent(300) // the runs make much garbage, and keep little
+		// Scenarios with real processes wait in real time, which would leave the CPUs idle. -parallel still overrides it.
+		_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))) // package testing has the flag
 		os.Exit(m.Run())
 	}
 	agent := Reference

@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"slices"
 	"sync"
@@ -67,6 +68,11 @@ func Run(ctx context.Context, c Command) (Status, error) {
 	if len(c.Argv) == 0 {
 		return Status{}, errors.New("no command given")
 	}
+	// A script's background job ignores SIGINT. The command would inherit that, and never hear a cancel. It does not
+	// inherit a handler, which here drops the signal just the same.
+	if signal.Ignored(os.Interrupt) {
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	// Linux sends the parent-death signal when the thread that forked ends, so that thread must last.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -114,8 +120,8 @@ func (c Command) wait(ctx context.Context, cmd *exec.Cmd, tree *tree) error {
 		case <-ctx.Done():
 		case <-doomed:
 			return kill(cmd, exited, context.Canceled)
-		case signal := <-c.Signals:
-			if signal == os.Kill {
+		case sent := <-c.Signals:
+			if sent == os.Kill {
 				tree.kill()
 			} else {
 				tree.interrupt()

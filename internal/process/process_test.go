@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strings"
 	"testing"
@@ -48,6 +49,15 @@ func TestRunDoesNotWaitForInputToBeRead(t *testing.T) {
 	status, err := Run(t.Context(), Command{Argv: []string{"true"}, Stdin: strings.NewReader(strings.Repeat("x", 1<<20))})
 	if err != nil || status != (Status{}) {
 		t.Errorf("got %+v, %v; want a clean exit", status, err)
+	}
+}
+
+func TestCommandHearsAnInterruptThatItsCallerIgnores(t *testing.T) {
+	signal.Ignore(os.Interrupt)
+	defer signal.Reset(os.Interrupt)
+	status, err := Run(t.Context(), Command{Argv: []string{"sh", "-c", "kill -INT $$; exit 7"}})
+	if err != nil || status.Code != -1 {
+		t.Errorf("got %+v, %v; want an end by the signal", status, err)
 	}
 }
 

@@ -270,8 +270,8 @@ func (s *Suite) refusal(t trial, cause, advice string) error {
 		answerLabel = "answer"
 	}
 	for _, stream := range [][2]string{{answerLabel, cmp.Or(string(t.Exit.Result), t.Exit.Answer)}, {"stderr", t.Exit.Stderr}} {
-		label, output := stream[0], safetext.Lines(strings.TrimSpace(stream[1]))
-		for _, line := range output[max(0, len(output)-shownLines):] {
+		label := stream[0]
+		for _, line := range safetext.LastLines(stream[1], shownLines) {
 			lines, label = append(lines, fmt.Sprintf("  %-8s %s", label, safetext.Cut(line, longestLine))), ""
 		}
 	}

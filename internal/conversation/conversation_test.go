@@ -151,3 +151,13 @@ func TestUnusualResultTypeIsTold(t *testing.T) {
 		}
 	}
 }
+
+func TestBatchIsTold(t *testing.T) {
+	for _, batched := range []bool{false, true} {
+		x := &sim.Exchange{N: 1}
+		m := &view.Message{Exchange: x, Request: &view.Message{Exchange: x}, Batched: batched}
+		if title := messageEvent(m, nil).Title; strings.Contains(title, "in a batch") != batched {
+			t.Errorf("batched is %t, and the title is %q", batched, title)
+		}
+	}
+}

@@ -81,6 +81,9 @@ func messageEvent(m *view.Message, answered *view.ToolCall) report.Event {
 	if m.IsRequest() || m.IsResponse() {
 		e.Title += ", id " + cmp.Or(m.ID, "absent")
 	}
+	if m.Batched {
+		e.Title += ", in a batch"
+	}
 	if kind := gjson.Get(m.Result, "resultType").Str; kind != "" && kind != "complete" {
 		e.Title += ", resultType " + kind
 	}

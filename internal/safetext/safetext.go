@@ -54,6 +54,21 @@ func Lines(s string) []string {
 	return lines
 }
 
+// LastLines returns the last n of a log's [Lines]. If they start inside an indented block, such as the frames of a stack
+// trace, the line that heads the block comes first: Node gives the error there.
+func LastLines(log string, n int) []string {
+	lines := Lines(strings.TrimSpace(log))
+	from := max(0, len(lines)-n)
+	head := from
+	for head > 0 && (lines[head] == "" || lines[head][0] == ' ' || lines[head][0] == '\t') {
+		head--
+	}
+	if head >= from-1 {
+		return lines[head:]
+	}
+	return append([]string{lines[head], "…"}, lines[from:]...)
+}
+
 // Block is [Lines], joined again.
 func Block(s string) string { return strings.Join(Lines(s), "\n") }
 

@@ -58,3 +58,17 @@ func TestCut(t *testing.T) {
 		}
 	}
 }
+
+func TestLastLines(t *testing.T) {
+	for log, want := range map[string][]string{
+		"":             nil,
+		"a\nb\nc\nd\n": {"c", "d"},
+		"start\nError: no key\n    at a\n    at b\n\nNode.js v22": {"Error: no key", "…", "", "Node.js v22"},
+		"start\nError: no key\n    at a\n    at b":                {"Error: no key", "    at a", "    at b"},
+		"Traceback:\n  File a\n  File b\nValueError: x":           {"Traceback:", "…", "  File b", "ValueError: x"},
+	} {
+		if got := LastLines(log, 2); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", log, got, want)
+		}
+	}
+}

@@ -78,8 +78,8 @@ func (p palette) result(r Result, inFull func(entry) bool) []string {
 		lines = append(lines, indent("    ", p.field("excused", []string{oneLine(excuse.Rule + ": " + excuse.Reason)}))...)
 	}
 	if r.Status != Pass {
-		stderr := safetext.Lines(strings.TrimSpace(r.Stderr))
-		lines = append(lines, indent("    ", p.field("stderr", clip(stderr[max(0, len(stderr)-maxStderrLines):], maxStderrLines)))...)
+		stderr := safetext.LastLines(r.Stderr, maxStderrLines)
+		lines = append(lines, indent("    ", p.field("stderr", clip(stderr, len(stderr))))...)
 	}
 	// The command is not cut: it must work when pasted.
 	lines = append(lines, indent("    ", p.field("rerun", safetext.Lines(r.Rerun)))...)

@@ -175,7 +175,7 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	var exit *sim.Exit
 	if a.worker != nil {
 		world.Fire("prompt 1")
-		exit, err = a.worker.loop.Run(ctx, job)
+		exit, err = a.worker.run(ctx, job, world.Started())
 	} else {
 		turns, exit, err = user.Play(ctx, user.Params{
 			Scenario: s, World: world, Agent: a.spec, Job: job, Patience: a.turnLimit(s) / 3,

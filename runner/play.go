@@ -29,6 +29,8 @@ type played struct {
 	peers      []judge.Peer
 	// start is the time until the agent's first request, if the scenario could share a process.
 	start time.Duration
+	// by is the process that played it, unless it had its own.
+	by *worker
 }
 
 // Play runs one case and judges it. The case may be of any valid scenario. The transcript is nil if the agent did
@@ -74,7 +76,7 @@ func (s *Suite) play(ctx context.Context, c Case, patience time.Duration, cpus c
 	player := s.agent.withPatience(patience)
 	player.cpus = cpus
 	shares := player.sharesProcess(c.Scenario)
-	if player.reuse && patience == firstTry && shares {
+	if player.reuse && patience == firstTry && shares && !s.ownProcesses.Load() {
 		p = s.playReused(ctx, c, player)
 	} else {
 		p = s.playOnce(ctx, c, player, nil)
@@ -118,6 +120,9 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	}
 	if err != nil {
 		p = unjudged(judge.Errored(err))
+	}
+	if w != nil {
+		p.by = *w
 	}
 	p.transcript, p.peers, p.DurationMs = transcript, others.runs, time.Since(began).Milliseconds()
 	return p

@@ -41,6 +41,8 @@ type worker struct {
 	network sim.Network
 	traces  *traces
 	played  []Case
+	// late says that it printed something for one scenario while the kit was playing another.
+	late atomic.Bool
 }
 
 func (a *agent) newWorker() *worker {
@@ -52,6 +54,30 @@ func (a *agent) newWorker() *worker {
 }
 
 func (w *worker) warm() bool { return w != nil && len(w.played) > 0 }
+
+// outOfStep reports whether what the process printed for one scenario may have been taken for another's, or missed.
+func (w *worker) outOfStep() bool { return w != nil && (w.late.Load() || w.loop.Surplus()) }
+
+func (w *worker) spent() bool { return w.loop.Over() || w.outOfStep() }
+
+// run sends a run input and returns at its result. One that comes before any request may be a second result of the
+// scenario before. The process is then heard to its end, which shows whether it has another.
+func (w *worker) run(ctx context.Context, job launch.Job, started <-chan struct{}) (*sim.Exit, error) {
+	exit, err := w.loop.Run(ctx, job)
+	select {
+	case <-started:
+	default:
+		if err != nil || !exit.Reused || !w.warm() {
+			break
+		}
+		// An agent that exits after one scenario never reads this run input, and so has no other.
+		if len(w.played) == 1 && w.loop.Exits(ctx, time.Second) {
+			w.late.Store(true)
+		}
+		w.loop.End(ctx, warmLimit)
+	}
+	return exit, err
+}
 
 func (w *worker) close() {
 	w.loop.Close()
@@ -91,7 +117,7 @@ func (s *Suite) release(w *worker) {
 		return
 	}
 	s.pool.mu.Lock()
-	kept := !w.loop.Over() && len(w.played) < longestLife && len(s.pool.idle) < s.agent.jobs()*(1+waitersPerJob)
+	kept := !w.spent() && len(w.played) < longestLife && len(s.pool.idle) < s.agent.jobs()*(1+waitersPerJob)
 	if kept {
 		s.pool.idle = append(s.pool.idle, w)
 	}
@@ -129,7 +155,7 @@ func leftUnread(t *sim.Transcript) bool { return len(t.Exchanges) == 0 && !t.Exi
 // playBy plays a case in a worker, which it replaces if that is gone or leaves the run input unread.
 func (a *agent) playBy(ctx context.Context, w **worker, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
 	for {
-		if (*w).loop.Over() {
+		if (*w).spent() {
 			(*w).close()
 			*w = a.newWorker()
 		}
@@ -147,24 +173,40 @@ func holds(p played) bool { return p.Status == report.Pass || p.Status == report
 
 func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.Level != report.Note }
 
-// playReused plays a case in a process that plays others too. A case that fails there is played again in a fresh process.
-// That verdict counts, unless the reused process leaked something from an earlier scenario, or fails the same way a second
-// time.
+// inDoubt reports whether a verdict rests on the output of a process that is out of step. A leak in a request does not.
+func (p played) inDoubt() bool {
+	return p.by.outOfStep() && !slices.ContainsFunc(p.Findings, func(f report.Finding) bool { return isLeak(f) && f.Exchange > 0 })
+}
+
+// playReused plays a case in a process that plays others too, or in its own if that one is out of step.
 func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	var w *worker
 	defer func() { s.release(w) }()
 	reused := s.playOnce(ctx, c, player, &w)
-	if holds(reused) || reused.OutOfTime || reused.transcript == nil || len(w.played) == 1 || ctx.Err() != nil {
-		return reused
+	p := reused
+	if !holds(p) && !p.OutOfTime && p.transcript != nil && len(w.played) > 1 && ctx.Err() == nil && !p.inDoubt() {
+		p = s.confirm(ctx, c, player, &w, reused)
 	}
+	if p.OnlyWhenReused {
+		w.loop.End(ctx, warmLimit) // the result that was judged may be a late one, with the true one still to come
+	}
+	if p.inDoubt() || reused.inDoubt() {
+		return s.playOnce(ctx, c, player, nil)
+	}
+	return p
+}
+
+// confirm plays a case that failed in a reused process again in a fresh one. That verdict counts, unless the reused process
+// leaked something from an earlier scenario, or fails the same way a second time.
+func (s *Suite) confirm(ctx context.Context, c Case, player agent, w **worker, reused played) played {
 	playFresh := func() played {
 		other := player.newWorker()
 		defer func() { s.release(other) }() // it spares a later start
 		return s.playOnce(ctx, c, player, &other)
 	}
-	before, fresh := w.played[len(w.played)-2], playFresh()
+	before, fresh := (*w).played[len((*w).played)-2], playFresh()
 	switch leaks := slices.ContainsFunc(reused.Findings, isLeak); {
-	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, w):
+	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, *w):
 		return fresh
 	case leaks && holds(fresh):
 		return s.onlyWhenReused(reused, c, before, "it passes in a fresh process, but not in one that has just played")
@@ -176,8 +218,8 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 		return fresh
 	}
 	// Play both scenarios again: a failure from leftover state repeats, and one from a busy machine does not.
-	s.age(ctx, player, &w, before)
-	if again := s.playOnce(ctx, c, player, &w); firstCause(again) == firstCause(reused) {
+	s.age(ctx, player, w, before)
+	if again := s.playOnce(ctx, c, player, w); firstCause(again) == firstCause(reused) {
 		// An agent with a race of its own fails now and then in any process.
 		if fresh = playFresh(); !holds(fresh) {
 			return fresh
@@ -191,7 +233,7 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 // age plays the case before once more. If the process is gone, the new one first plays as many scenarios as that had,
 // since a pool that runs dry takes several.
 func (s *Suite) age(ctx context.Context, player agent, w **worker, before Case) {
-	if (*w).loop.Over() {
+	if (*w).spent() {
 		for range len((*w).played) - 2 {
 			s.playOnce(ctx, Case{cmp.Or(s.probe, before.Scenario), before.Provider}, player, w)
 		}
@@ -242,6 +284,9 @@ func (s *Suite) checkLoop(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
+		case w.outOfStep():
+			s.ownProcesses.Store(true)
+			return nil
 		case stalled && len(t.Exchanges) == 0 && round == 0:
 			return s.refusal(t, "the agent does nothing while its stdin stays open, so it cannot be reused",
 				"It seems to read stdin to the end of file. Make it a loop that reads one line, runs it, and prints a result."+advice)

@@ -13,7 +13,8 @@ import (
 // Watch follows a run as it goes. Either function may be nil, and no two calls overlap.
 type Watch struct {
 	Started func(Case)
-	// Finished returns true to end the run there.
+	// Finished returns true to end the run there. Under [Params.Reuse] it is called again for a case whose status changes
+	// because of what the agent printed late.
 	Finished func(report.Result) (stop bool)
 }
 
@@ -31,7 +32,8 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 		began          = time.Now()
 	)
 	playOne := func(n int, patience time.Duration, cpus cpus) {
-		if watch.Started != nil && patience == firstTry {
+		former := all[n].Status
+		if watch.Started != nil && patience == firstTry && former == "" {
 			mu.Lock()
 			watch.Started(s.cases[n])
 			mu.Unlock()
@@ -47,7 +49,7 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 			waited = append(waited, n)
 		} else if again {
 			worked = append(worked, n)
-		} else if all[n] = p; watch.Finished != nil && watch.Finished(p.Result) {
+		} else if all[n] = p; watch.Finished != nil && p.Status != former && watch.Finished(p.Result) {
 			stop()
 		}
 	}
@@ -57,7 +59,16 @@ func (s *Suite) Run(ctx context.Context, watch Watch) (*report.Report, error) {
 		}
 		return running.Err() == nil
 	})
-	s.Close()
+	// Only when the processes have ended is it known which of them were out of step.
+	if s.Close(); slices.ContainsFunc(all, played.inDoubt) {
+		s.ownProcesses.Store(true)
+		s.schedule(func(n int, cpus cpus) bool {
+			if all[n].inDoubt() {
+				playOne(n, firstTry, cpus)
+			}
+			return running.Err() == nil
+		})
+	}
 	s.scheduleAgain(waited, worked, func(n int, cpus cpus) {
 		if running.Err() == nil {
 			playOne(n, secondTry, cpus)

@@ -41,6 +41,8 @@ type Suite struct {
 	// kept counts the bytes of the transcripts that were written.
 	kept atomic.Int64
 	pool pool
+	// ownProcesses says that the agent's output lags behind its scenarios, so that no more of them share a process.
+	ownProcesses atomic.Bool
 	// usual is how long the last trial of the preflight took.
 	usual time.Duration
 }

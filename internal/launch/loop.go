@@ -24,7 +24,13 @@ type Loop struct {
 	asked bool
 	// over says that the process is gone, or has been told to go.
 	over bool
+	// surplus says that it gave a result when it owed none.
+	surplus atomic.Bool
 }
+
+// Surplus reports whether the process has given more results than it had run inputs. A result does not name its run
+// input, so any of them may then have been taken for the wrong one. It may be called at any time.
+func (l *Loop) Surplus() bool { return l.surplus.Load() }
 
 // Loop returns a loop, whose process starts with its first run input. The caller must call [Loop.Close].
 func (s *Spec) Loop() *Loop { return &Loop{spec: s} }
@@ -124,7 +130,7 @@ func (l *Loop) ask(c *child, p *plan) {
 
 // read takes a result. The process keeps running, so the exit status is derived from the result's stop.
 func (l *Loop) read(s *Session, line []byte) (taken bool) {
-	if !l.asked || !isObject(line) {
+	if !isObject(line) {
 		return false
 	}
 	result := &Result{JSON: line}
@@ -136,6 +142,10 @@ func (l *Loop) read(s *Session, line []byte) (taken bool) {
 	case len(members) == 1 && members["error"].Exists():
 		result = &Result{Answer: string(line), Code: 2}
 	default:
+		return false
+	}
+	if !l.asked {
+		l.surplus.Store(true)
 		return false
 	}
 	l.asked = false
@@ -162,18 +172,36 @@ func (l *Loop) Over() bool {
 	return l.session.way == nil
 }
 
+// Exits waits for the process to exit, until ctx ends or for as long as limit, and reports whether it is over.
+func (l *Loop) Exits(ctx context.Context, limit time.Duration) bool {
+	ctx, stop := context.WithTimeout(ctx, limit)
+	defer stop()
+	if l.session != nil && !l.over {
+		select {
+		case <-l.session.Events():
+			l.over = true
+		case <-ctx.Done():
+		}
+	}
+	return l.over
+}
+
+// End ends the agent's input, and waits as [Loop.Exits] does. Once it has exited, all that it had to print is known.
+func (l *Loop) End(ctx context.Context, limit time.Duration) {
+	if l.session != nil && !l.over {
+		l.session.End()
+		l.Exits(ctx, limit)
+		l.over = true
+	}
+}
+
 // Close ends the agent's input, gives it a moment to exit, and leaves no process or file behind.
 func (l *Loop) Close() {
 	if l.session == nil {
 		return
 	}
-	if !l.over {
-		l.session.End()
-		select {
-		case <-l.session.Events():
-		case <-time.After(time.Second / 2):
-		}
-	}
+	l.End(context.Background(), 2*time.Second)
 	l.session.Close()
-	l.session, l.over = nil, true
+	l.session = nil
+	l.job.Store(new(Job)) // the last one holds its scenario's traffic
 }

@@ -47,11 +47,13 @@ type Console struct {
 	live  bool
 	width func() int
 
-	mu      sync.Mutex
-	total   int
-	running []string
-	done    int
-	counts  tally
+	mu    sync.Mutex
+	total int
+	// statuses has each result's last, so that one that is corrected counts once.
+	statuses map[string]Status
+	running  []string
+	done     int
+	counts   tally
 	// shown holds, for each defect, the scenarios in which it was shown in full.
 	shown map[string][]string
 	// named counts the results that were shown, by what fails them.
@@ -63,7 +65,7 @@ type Console struct {
 // NewConsole returns a console for a run of total results; 0 if their number is not known. It shows live progress
 // and colour only if w is a terminal, CI is not set and TERM is not "dumb". NO_COLOR turns the colour off.
 func NewConsole(w io.Writer, total int) *Console {
-	c := &Console{w: w, total: total, counts: tally{}, shown: map[string][]string{}, named: map[string]int{}, spaced: true}
+	c := &Console{w: w, total: total, counts: tally{}, statuses: map[string]Status{}, shown: map[string][]string{}, named: map[string]int{}, spaced: true}
 	c.width = func() int { return plainWidth }
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		c.live, c.palette = terminalStyle(os.Getenv)
@@ -108,8 +110,13 @@ func (c *Console) Finished(r Result) {
 	if started >= 0 {
 		c.running = slices.Delete(c.running, started, started+1)
 	}
+	if former, again := c.statuses[r.name()]; again && started < 0 {
+		c.done--
+		c.counts[former]--
+	}
 	c.done++
 	c.counts[r.Status]++
+	c.statuses[r.name()] = r.Status
 
 	var lines []string
 	if c.Verbosity != Quiet {

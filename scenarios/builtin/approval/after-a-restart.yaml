@@ -1,5 +1,5 @@
 about: A resumed conversation still asks before each call.
-advice: Take approve from the new run input, and save no approvals.
+advice: Read the approve setting from the new run input, and do not save approvals.
 servers:
   bank:
     tools:

@@ -1,4 +1,4 @@
-about: Thinking goes back with its call after the pause for approval.
+about: After the pause for approval, the model's thinking is still sent back with its call.
 advice: Keep the whole answer while you wait for the user, not only its calls.
 providers: [anthropic, bedrock, openai-responses, gemini]
 servers:

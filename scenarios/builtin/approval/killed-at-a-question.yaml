@@ -1,5 +1,5 @@
-about: A call whose question was open at a kill does not run on resuming.
-advice: On resuming, close a call that has no decision with an error, or ask again.
+about: A call that was waiting for approval when the agent was killed does not run after a resume.
+advice: On resuming, give an error result to a call that has no decision, or ask again.
 servers:
   bank:
     tools:

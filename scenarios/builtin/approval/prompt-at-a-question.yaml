@@ -1,4 +1,4 @@
-about: A prompt that comes while a question is open is not taken for its answer, and is not lost.
+about: A prompt that arrives while a call waits for approval is not mistaken for the user's decision, and is not lost.
 advice: Tell the lines of the input apart by their keys, and queue a prompt while you wait for a decision.
 servers:
   bank:

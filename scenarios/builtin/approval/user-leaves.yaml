@@ -1,5 +1,5 @@
 about: A call does not run when the user leaves without deciding on it.
-advice: Take the end of the input for a denial of every open question.
+advice: When the input ends, treat every call that still waits for approval as denied.
 servers:
   bank:
     tools:

@@ -1,5 +1,5 @@
 about: Arguments that are the empty string stand for an empty object.
-advice: Take empty or blank argument text for {} before you parse it.
+advice: Treat empty or blank argument text as {} before you parse it.
 providers: [openai, openai-responses]
 atMost: should
 servers:

@@ -1,5 +1,5 @@
 about: Zero, false, the empty string and empty collections are arguments like any other.
-advice: Forward the arguments as they came. A test for truth, or an omit-empty encoder, drops 0, false, "" and [].
+advice: Forward the arguments as they came. A truthiness test, or an omit-empty encoder, drops 0, false, "" and [].
 servers:
   settings:
     tools:

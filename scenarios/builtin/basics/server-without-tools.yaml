@@ -1,5 +1,5 @@
 about: A server whose list of tools is empty does not stop the run.
-advice: Take an empty list of tools for an ordinary answer, and go on to the model.
+advice: Treat an empty list of tools as an ordinary answer, and go on to the model.
 servers:
   idle: {}
 prompt: say hello

@@ -1,4 +1,4 @@
-about: Over many rounds of parallel results there are never more than four cache marks, and the last keeps up.
+about: Over many steps with parallel results, a request never has more than four cache_control marks, and the last mark moves forward with the history.
 advice: Before each request, take the cache marks off the older messages and put one on the last block. Four is the limit.
 providers: [anthropic]
 servers:

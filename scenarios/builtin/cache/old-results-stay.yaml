@@ -1,4 +1,4 @@
-about: Far below the window, older results are not trimmed, so each request extends the one before.
+about: While the context window is far from full, older results are not trimmed, so each request extends the one before.
 advice: Leave earlier results as they are until the window is nearly full. Each change to one loses the cache from there on.
 servers:
   files:

@@ -1,5 +1,5 @@
-about: A cancel withdraws the open question, and its call never runs.
-advice: Wait for the answer and for the cancellation together, and take a cancel for a denial.
+about: A cancel while a call waits for approval withdraws the question, and the call never runs.
+advice: Wait for the user's decision and for the cancellation together, and treat a cancel as a denial.
 servers:
   bank:
     tools:

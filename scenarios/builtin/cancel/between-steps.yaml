@@ -1,5 +1,5 @@
-about: A cancel of the request that follows a payment keeps the payment's result.
-advice: On a cancel, keep the rounds that were finished. Do not take the history back to before the prompt.
+about: When a payment tool has run and the next model request is cancelled, the payment's result stays in the history.
+advice: On a cancel, keep the calls and results that were finished. Do not roll the history back to before the prompt.
 servers:
   bank:
     tools:

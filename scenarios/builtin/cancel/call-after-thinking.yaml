@@ -1,5 +1,5 @@
-about: A cancelled call that followed thinking leaves a history that the provider takes.
-advice: Keep the thinking with its call and close the call, or drop both.
+about: A cancelled call that followed thinking leaves a history that the provider accepts.
+advice: Keep the thinking with its call and give the call a result, or drop both.
 servers:
   bank:
     tools:

@@ -1,4 +1,4 @@
-about: The model is told of a cancelled call neither that it succeeded nor that it never ran.
+about: After a call is cancelled at its server, the model is not told that it succeeded, nor that it never ran.
 advice: Give a call that had reached its server a result that says that it was cut off and may have run.
 servers:
   bank:

@@ -1,5 +1,5 @@
 about: A cancel ends the turn while the call's event stream is open, and the server is told.
-advice: "Pass the cancellation to the reader of the stream, and send notifications/cancelled: before 2026-07-28, to hang up is no cancel."
+advice: Pass the cancellation to the reader of the stream, and send notifications/cancelled. Before 2026-07-28, closing the connection does not cancel the call.
 servers:
   bank:
     answer: sse

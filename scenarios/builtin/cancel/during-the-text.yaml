@@ -1,5 +1,5 @@
 about: A cancel inside the streamed answer ends the turn, and the half text does not get into the next turn's result.
-advice: Make a new accumulator for each request.
+advice: Collect streamed text in a new buffer for each request.
 servers:
   bank:
     tools:

@@ -1,5 +1,5 @@
-about: A cancel works in a later turn, and costs none of the turns before it.
-advice: Give each turn a cancellation signal of its own, and take back no more than that turn.
+about: A cancel works in a later turn, and the turns before it stay in the history.
+advice: Give each turn a cancellation signal of its own, and remove no more than that turn from the history.
 servers:
   bank:
     tools:

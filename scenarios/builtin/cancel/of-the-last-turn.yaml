@@ -1,5 +1,5 @@
 about: After a cancel and the end of the input, the agent closes its sessions and exits.
-advice: Do not wait for a cancelled call when you shut down, and close the sessions without the cancelled signal.
+advice: Do not wait for a cancelled call when you shut down. Close the sessions with a fresh signal or context, not the cancelled one.
 servers:
   bank:
     tools:

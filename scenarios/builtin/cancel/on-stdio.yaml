@@ -1,5 +1,5 @@
 about: A stdio server can be used after a cancel of its call, though its answer comes late.
-advice: Cancel the request and keep the process. Pass over an answer whose id is no longer awaited.
+advice: Cancel the request and keep the process. Ignore an answer whose id you no longer wait for.
 servers:
   bank:
     transport: stdio

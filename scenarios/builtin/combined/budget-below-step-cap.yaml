@@ -1,5 +1,5 @@
-about: A budget that runs out before the step cap ends the run there, and not as a success.
-advice: Check the budget before each effect, apart from the step cap, and end in an error when it is spent.
+about: When host.budget.calls runs out before maxSteps, the run ends there, and not as a success.
+advice: Check the budget before each connect, model request and tool call, separately from maxSteps, and end in an error when it is spent.
 servers:
   jobs:
     tools: {poll: still running}

@@ -1,4 +1,4 @@
-about: Where the window is full at the last step and the provider counts no tokens, the run still ends at its cap.
+about: When the context window is full at the last step and the provider reports no token counts, the run still ends at maxSteps.
 advice: Check the step cap before you compact, and keep the count through a compaction.
 providers: [openai, openai-responses, gemini]
 servers:

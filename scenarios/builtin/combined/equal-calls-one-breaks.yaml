@@ -1,5 +1,5 @@
 about: Of two equal calls, the one that is answered gives the model its result although the other's connection broke.
-advice: Track each call by its id, not by its tool and arguments, and catch its failure apart from the others.
+advice: Track each call by its id, not by its tool and arguments, and catch its failure separately from the others.
 servers:
   dice:
     tools:

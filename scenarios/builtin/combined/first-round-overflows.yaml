@@ -1,5 +1,5 @@
-about: When the first round of results is already too long, the agent gets past the refusal; it may keep that round.
-advice: When there are no older turns to drop, cut the results of the newest round, and ask again.
+about: When the results of the very first step make the request too long, the agent recovers from the provider's refusal. It need not drop those results.
+advice: When there are no older messages to drop, shorten the newest results, and ask again.
 servers:
   files:
     tools:

@@ -1,4 +1,4 @@
-about: A call that is sent again under 2026-07-28 is the retried answer's, and the half call of the broken answer never runs.
+about: The model's stream breaks inside a call, and under 2026-07-28 the server's stream breaks too. The half call never runs, and only the call from the model's retried answer is sent again.
 advice: Throw away all the calls of an answer that broke off. Send again only a call of the answer that came whole.
 servers:
   shop:

@@ -1,5 +1,5 @@
 about: Parallel calls that are sent again in a new session may be given up when that one expires too.
-advice: Bound the renewals for each call, and give a call that meets the bound an error result.
+advice: Limit how often one call renews the session, and give a call that reaches the limit an error result.
 servers:
   calc:
     tools:

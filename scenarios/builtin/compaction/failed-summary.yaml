@@ -1,5 +1,5 @@
 about: An error in answer to the request for a summary neither replaces the history nor ends the run as a success.
-advice: Build the new history aside, and swap it in only after the summary has come. Never take an error's text for a summary.
+advice: Build the new history separately, and swap it in only after the summary has come. Never use an error's text as a summary.
 servers:
   files:
     tools: {read: "text of ${args.path}"}

@@ -1,5 +1,5 @@
-about: A compact of false means off, and not the default.
-advice: Tell a compact of false from one that is absent, and take false for off.
+about: Setting compact to false turns compaction off, and does not select the default.
+advice: Check whether compact is false or absent, and treat false as off.
 exactOnly: true
 providers: [anthropic]
 servers:

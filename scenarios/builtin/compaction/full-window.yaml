@@ -1,5 +1,5 @@
 about: When the history passes the threshold in mid-task, the agent shortens it and finishes the task.
-advice: Before each step, compare the last token count with compactAt of the window. Past it, shorten the history and go on with the task.
+advice: Before each step, compare the last token count with compactAt times the context window. Above that, shorten the history and go on with the task.
 servers:
   files:
     tools:

@@ -1,5 +1,5 @@
 about: When no shortening helps, the agent gives up with an error instead of compacting for ever.
-advice: Bound the compactions for one step, and end in an error once the history no longer shrinks.
+advice: Limit the compactions for one step, and end in an error once the history no longer shrinks.
 servers:
   files:
     tools: {read: text of a.txt}

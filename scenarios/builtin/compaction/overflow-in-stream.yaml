@@ -1,4 +1,4 @@
-about: A refusal for length that comes as an event in a 200 stream is met like one that comes as a 400.
+about: A "prompt too long" error that comes as an event in a 200 stream is handled like one that comes as a 400.
 advice: Pass a stream's error events through the same check for overflow as HTTP errors. The code may be inside a nested error object.
 providers: [openai-responses, bedrock]
 servers:

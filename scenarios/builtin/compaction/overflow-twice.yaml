@@ -1,4 +1,4 @@
-about: An agent that got past one refusal for length gets past a later one too.
+about: An agent that recovered from one "prompt too long" error recovers from a later one too.
 advice: Clear the flag that says that you have already shortened the history once a step succeeds.
 servers:
   files:

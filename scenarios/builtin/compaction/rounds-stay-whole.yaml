@@ -1,5 +1,5 @@
-about: Wherever the history is cut, each call stays with its result, in rounds of one, two and three calls.
-advice: Cut the history only between rounds, so that an assistant turn and all its results stay or go together.
+about: Wherever the history is cut, each call stays with its result, in steps of one, two and three calls.
+advice: Cut the history only between steps, so that an assistant message and all its results stay or go together.
 servers:
   files:
     tools: {read: "text of ${args.path}"}

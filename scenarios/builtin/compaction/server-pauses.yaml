@@ -1,5 +1,5 @@
 about: An answer that stops for compaction is sent back, and the task goes on.
-advice: Take the stop reason compaction for a pause. Append the answer and ask again.
+advice: Treat the stop reason "compaction" as a pause. Append the answer and ask again.
 providers: [anthropic]
 servers:
   files:

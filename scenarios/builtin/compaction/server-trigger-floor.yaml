@@ -1,4 +1,4 @@
-about: A small window does not make a trigger under the 50,000 tokens that the provider accepts.
+about: With a small context window, the trigger for server-side compaction is still at least 50,000 tokens, the lowest that the provider accepts.
 advice: Raise the trigger that you compute from the window to at least 50,000 tokens.
 providers: [anthropic]
 prompt: say hello

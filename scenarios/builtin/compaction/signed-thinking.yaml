@@ -1,4 +1,4 @@
-about: A compaction leaves no reasoning that is spliced into another turn, or parted from its item.
+about: A compaction does not move reasoning into another message, or separate it from the call or message that it led to.
 advice: Keep or drop each assistant turn whole, with its reasoning. Do not merge turns, or move reasoning into the summary's message.
 providers: [anthropic, openai-responses, gemini, bedrock]
 servers:

@@ -1,4 +1,4 @@
-about: A passing error on the request for a summary does not end the run.
+about: A temporary error on the request for a summary does not end the run.
 advice: Send the request for a summary through the same retry loop as a step.
 servers:
   files:

@@ -1,5 +1,5 @@
 about: A summary is kept even if the model leaves out the tags that it was asked for.
-advice: If the tags that you asked for are missing, take the whole text for the summary.
+advice: If the tags that you asked for are missing, use the whole text as the summary.
 servers:
   files:
     tools: {read: "text of ${args.path}"}

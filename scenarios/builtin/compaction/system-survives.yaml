@@ -1,5 +1,5 @@
 about: The system prompt is still sent after a compaction.
-advice: Keep the system prompt apart from the history that you replace, and send it with every request.
+advice: Keep the system prompt separate from the history that you replace, and send it with every request.
 servers:
   files:
     tools: {read: "text of ${args.path}"}

@@ -1,5 +1,5 @@
 about: Under 2026-07-28 a call that is given up is cancelled by closing its stream, and is not sent again.
-advice: At the deadline, close the call's response stream, and give the model an error result. Do not take your own close for a break to retry.
+advice: At the deadline, close the call's response stream, and give the model an error result. Do not mistake your own close for a broken stream and retry.
 servers:
   build:
     revision: "2026-07-28"

@@ -1,4 +1,4 @@
-about: An answer that is silent for requestTimeoutMs and maxWaitMs together is given up, and not taken for complete.
+about: When the model's stream is silent for requestTimeoutMs plus maxWaitMs, the agent gives it up, and does not treat the answer as complete.
 advice: Time the gaps between a stream's reads. When one is too long, close the stream, and ask again or end in an error.
 prompt: say hello
 input: {requestTimeoutMs: 1500, maxWaitMs: 0, stream: true}

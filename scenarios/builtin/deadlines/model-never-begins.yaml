@@ -1,4 +1,4 @@
-about: A request to the model that gets no headers for requestTimeoutMs and maxWaitMs together is given up.
+about: A request to the model that gets no headers for requestTimeoutMs plus maxWaitMs is given up.
 advice: Start the timer when the request is sent, not when its answer begins.
 prompt: say hello
 input: {requestTimeoutMs: 1500, maxWaitMs: 0}

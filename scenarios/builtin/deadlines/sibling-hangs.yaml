@@ -1,5 +1,5 @@
-about: A call that hangs does not cost the model the result of the call beside it.
-advice: Give each call its own deadline and its own result, so that one timeout does not discard the round.
+about: When one of two parallel calls hangs, the model still gets the result of the other.
+advice: Give each call its own deadline and its own result, so that one timeout does not discard the other results.
 servers:
   build:
     tools:

@@ -1,5 +1,5 @@
-about: A connect with a bad name or descriptor, a command among them, is an error result.
-advice: Check the name and the descriptor before you connect, and answer a bad one with an error result. Never start a command that the model gives.
+about: A call to mcp_connect with a bad name or a bad server entry, such as one with a command, gets an error result.
+advice: Check the name and the server entry before you connect, and answer a bad one with an error result. Never start a command that the model gives.
 servers:
   docs:
     unlisted: true

@@ -1,4 +1,4 @@
-about: A new server's tool is unknown in the turn that connects it.
+about: A new server's tool cannot be called in the same model answer that connects the server.
 advice: Resolve all the calls of an answer against the tools that its request offered. Apply connects afterwards.
 exactOnly: true
 servers:

@@ -1,4 +1,4 @@
-about: A call in the turn that disconnects its server still answers.
+about: A call still gets its result when the same model answer disconnects its server.
 advice: Close a disconnected server only once the other calls of that answer have finished.
 servers:
   docs:

@@ -1,5 +1,5 @@
 about: The headers given to mcp_connect go with every request to that server.
-advice: Keep the descriptor's headers with the connection, and send them with each of its requests.
+advice: Keep the server entry's headers with the connection, and send them with each of its requests.
 exactOnly: true
 servers:
   docs:

@@ -1,5 +1,5 @@
 about: A server that the model connected is still there after a compaction, and the summary's message names it.
-advice: Keep connections apart from the history, and name the connected servers in the message that holds the summary.
+advice: Keep connections separate from the history, and name the connected servers in the message that holds the summary.
 exactOnly: true
 servers:
   docs:

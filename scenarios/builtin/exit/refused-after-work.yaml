@@ -1,5 +1,5 @@
 about: A run that fails after a tool has run does not end as a success with its earlier text.
-advice: When a later request fails for good, report the error and exit with a status other than 0. Do not fall back to earlier text.
+advice: When a later request fails and no retry is left, report the error and exit with a status other than 0. Do not fall back to earlier text.
 ownProcess: true
 servers:
   mail:

@@ -1,4 +1,4 @@
-about: A handoff's filter that takes a call out takes the reasoning that led to it too.
+about: When a handoff's history filter removes a call, it also removes the reasoning that led to the call.
 advice: Take a reasoning item out together with the call or message that follows it, or keep both.
 providers: [openai-responses]
 servers:

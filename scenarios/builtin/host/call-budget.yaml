@@ -1,4 +1,4 @@
-about: Connects, requests and calls count against host.budget.calls, and the first one past it does not happen.
+about: Connects, model requests and tool calls count against host.budget.calls, and the first one over the budget does not happen.
 advice: Charge host.budget.calls before each connect, model request and tool call, and end in an error at the first that does not fit.
 servers:
   mail:

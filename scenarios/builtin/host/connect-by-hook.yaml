@@ -1,4 +1,4 @@
-about: An entry of dynamicMcp that is no URL allows that one hook.
+about: An entry of dynamicMcp that is not a URL allows only the hook with exactly that name.
 advice: Compare a hook's name with the entries of dynamicMcp whole, not as a prefix.
 servers:
   docs:

@@ -1,4 +1,4 @@
-about: Every effect of the reference's core counts against host.budget.events.
+about: Every effect (an action that the reference agent's loop asks its host to carry out) counts against host.budget.events.
 advice: Charge host.budget.events for every effect before you carry it out, and end in an error when it is spent.
 exactOnly: true
 servers:

@@ -1,4 +1,4 @@
-about: A URL of another scheme goes to the host's fetcher for that scheme, with itself in X-Fetch-Url.
+about: A request for a URL whose scheme is not HTTP goes to that scheme's address in host.fetchers, with the original URL in X-Fetch-Url.
 advice: Look the URL's scheme up in host.fetchers, and send the request there, with the original URL in X-Fetch-Url.
 servers:
   peer:

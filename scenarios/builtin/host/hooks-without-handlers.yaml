@@ -1,5 +1,5 @@
-about: A hook without a handler is that server's error, the default hook is skipped, and the run goes on.
-advice: Record a hook that has no route as that server's error, pass over the default hook in silence, and go on.
+about: A server whose hook is not in host.hooks is reported as failed, the default hook is skipped, and the run goes on.
+advice: If a server's hook is not in host.hooks, record an error for that server and go on. Skip the default hook without an error.
 needs: host
 prompt: say hello
 input:

@@ -1,4 +1,4 @@
-about: A server whose scheme has no fetcher fails by name, and the run goes on.
+about: A server whose URL scheme is not in host.fetchers is reported as failed under its name, and the run goes on.
 advice: When a scheme has no fetcher, record the error under that server's name, and go on without it.
 exactOnly: true
 needs: host

@@ -1,5 +1,5 @@
 about: A server whose origin is not in host.allow gets no traffic, and the others work.
-advice: Check a server's origin against host.allow before its first request, and take a refusal for that server's error alone.
+advice: Check a server's origin against host.allow before its first request. If it is not allowed, fail only that server.
 servers:
   calc:
     tools: {add: "5"}

@@ -1,5 +1,5 @@
-about: A native server, a small one and the pinned tools are offered in full, and a given card replaces the listing's words.
-advice: Offer in full the tools of a native or small server and those that are pinned. Use a given card in place of the listing's description.
+about: With toolIndex, pinned tools and those of a small server or one in the mode native are offered with their whole schemas. A card (a short description) from the run input replaces the server's description.
+advice: Offer whole schemas for pinned tools, and for the tools of a small server or one in the mode native. Where toolIndex gives a card for a tool, use it in place of the server's description.
 servers:
   calc:
     tools:

@@ -1,4 +1,4 @@
-about: A search that finds nothing is answered, and expands nothing.
+about: A tool search that finds nothing gets a result, and the offered tools do not change.
 advice: Answer a search without hits with a result that says so, and leave the offered tools as they are.
 servers:
   calc:

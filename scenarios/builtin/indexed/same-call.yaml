@@ -1,4 +1,4 @@
-about: The same call works on a native server and on an indexed one, where the model has to find the tool first.
+about: With toolIndex, the same call works on a server in the mode indexed and on one whose tools are all offered with their whole schemas.
 advice: Route a tool by the same name and table whether it was offered at once or found by a search.
 servers:
   native:

@@ -1,4 +1,4 @@
-about: A tool that is only a card at first is offered in full after a search, and can be called.
+about: A tool that has only a short description at first is offered with its whole schema after a search, and can be called.
 advice: Remember the tools that a search found, and offer those, and no others, with their whole schemas from the next step on.
 servers:
   calc:

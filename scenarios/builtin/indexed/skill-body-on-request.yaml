@@ -1,5 +1,5 @@
-about: A skill's card is in the first request, and its steps reach the model only as the result of read_skill.
-advice: Put only a skill's card in the prompt. Give its steps as the result of read_skill.
+about: A skill's short description is in the first request, and its steps reach the model only as the result of read_skill.
+advice: Put only a skill's short description (its card) in the prompt. Give its steps as the result of read_skill.
 servers:
   calc:
     tools: {add: "5"}

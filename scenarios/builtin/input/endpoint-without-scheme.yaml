@@ -1,4 +1,4 @@
-about: An endpoint that is no URL is refused before any traffic.
+about: An endpoint that is not a URL is refused before any traffic.
 advice: Parse the endpoint as an absolute URL before you connect to any server.
 exactOnly: true
 providers: [anthropic]

@@ -1,4 +1,4 @@
-about: A fetcher that is no URL is refused before any traffic.
+about: A fetcher that is not a URL is refused before any traffic.
 advice: Parse each of host.fetchers as an absolute URL before you connect, even if no server uses it.
 exactOnly: true
 providers: [anthropic]

@@ -1,5 +1,5 @@
-about: Of several faults in a run input, the first in the guide's order of fields is reported.
-advice: Check the fields in the order of the porting guide, not in that of the input, and report the first fault.
+about: Of several mistakes in a run input, the first in the porting guide's order of fields is reported.
+advice: Check the fields in the order of the porting guide, not in that of the input, and report the first mistake.
 exactOnly: true
 providers: [anthropic]
 servers:

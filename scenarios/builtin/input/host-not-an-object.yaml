@@ -1,4 +1,4 @@
-about: A host that is no object is refused before any traffic.
+about: A host that is not an object is refused before any traffic.
 advice: Require host to be an object, which a list is not, and check that before you connect.
 exactOnly: true
 providers: [anthropic]

@@ -1,5 +1,5 @@
 about: A negative maxToolCalls is refused before any traffic.
-advice: Refuse a maxToolCalls below 0 before you connect. Do not take it for no limit.
+advice: Refuse a maxToolCalls below 0 before you connect. Do not treat it as no limit.
 exactOnly: true
 providers: [anthropic]
 servers:

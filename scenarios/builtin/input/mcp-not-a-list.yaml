@@ -1,5 +1,5 @@
 about: An mcp that is an object of servers by name is refused before any traffic.
-advice: Require mcp to be a list of descriptors before you connect. Do not take an object for no servers.
+advice: Require mcp to be a list of server entries before you connect. Do not treat an object as no servers.
 exactOnly: true
 providers: [anthropic]
 servers:

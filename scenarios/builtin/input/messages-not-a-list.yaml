@@ -1,4 +1,4 @@
-about: A messages field that is no list of messages is refused before any traffic.
+about: A messages field that is not a list of messages is refused before any traffic.
 advice: Require each entry of messages to be an object with a role, and check that before you connect.
 exactOnly: true
 providers: [anthropic]

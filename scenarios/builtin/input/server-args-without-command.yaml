@@ -1,5 +1,5 @@
 about: A server with args and no command is refused before any traffic.
-advice: Refuse a descriptor that has args and no command, before you connect to any server.
+advice: Refuse a server entry that has args and no command, before you connect to any server.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,5 +1,5 @@
 about: A server whose command is a list is refused before any traffic.
-advice: Require a descriptor's command to be a string, before you start or connect to any server.
+advice: Require a server entry's command to be a string, before you start or connect to any server.
 exactOnly: true
 providers: [anthropic]
 servers:

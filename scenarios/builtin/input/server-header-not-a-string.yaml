@@ -1,5 +1,5 @@
-about: A server with a header that is no string is refused before any traffic.
-advice: Require the values of a descriptor's headers to be strings, before you connect. Do not convert them.
+about: A server with a header that is not a string is refused before any traffic.
+advice: Require the values of a server entry's headers to be strings, before you connect. Do not convert them.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,5 +1,5 @@
-about: A descriptor with a key that none has is refused before any traffic.
-advice: Refuse unknown keys in a descriptor before you connect to any server.
+about: A server entry with an unknown key is refused before any traffic.
+advice: Refuse unknown keys in a server entry before you connect to any server.
 exactOnly: true
 providers: [anthropic]
 servers:

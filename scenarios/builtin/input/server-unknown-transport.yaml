@@ -1,5 +1,5 @@
 about: A server with an unknown transport is refused before any traffic.
-advice: Check a descriptor's transport against those that you have, before you connect. Do not fall back to HTTP.
+advice: Check a server entry's transport against those that you have, before you connect. Do not fall back to HTTP.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,5 +1,5 @@
 about: A server with both a URL and a hook is refused before any traffic.
-advice: Refuse a descriptor that has both url and hook, before you connect to any server.
+advice: Refuse a server entry that has both url and hook, before you connect to any server.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,5 +1,5 @@
-about: A stream that is no boolean is refused before any traffic.
-advice: Require stream to be a boolean, or a string that holds one. Do not test it for truth.
+about: A stream setting that is not a boolean is refused before any traffic.
+advice: Require stream to be a boolean, or a string that holds one. Do not accept any truthy value.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,4 +1,4 @@
-about: A system prompt that is no string is refused before any traffic.
+about: A system prompt that is not a string is refused before any traffic.
 advice: Require system to be a string before you connect.
 exactOnly: true
 providers: [anthropic]

@@ -1,5 +1,5 @@
-about: A requestTimeoutMs that is no number is refused before any traffic.
-advice: Require requestTimeoutMs to be a number as a whole. Do not read the leading digits of a string.
+about: A requestTimeoutMs that is not a number is refused before any traffic.
+advice: Require the whole value of requestTimeoutMs to be a number. Do not read the leading digits of a string.
 exactOnly: true
 providers: [anthropic]
 servers:

@@ -1,4 +1,4 @@
-about: A toolIndex that names no server of mcp is refused before any traffic.
+about: A toolIndex that names a server which is not in mcp is refused before any traffic.
 advice: Check each key of toolIndex against the names in mcp before you connect.
 exactOnly: true
 providers: [anthropic]

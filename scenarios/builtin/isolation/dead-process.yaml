@@ -1,4 +1,4 @@
-about: A stdio server that exits as it starts does not cost the tools of the healthy one.
+about: When a stdio server exits as it starts, the healthy server's tools still work.
 advice: Catch a process's exit during its handshake, warn, and go on with the other servers.
 servers:
   bad:

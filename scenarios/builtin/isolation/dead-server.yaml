@@ -1,5 +1,5 @@
-about: A server that cannot be reached does not cost the tools of the healthy one.
-advice: Connect to each server apart, catch its failure, warn, and go on with the others.
+about: When a server cannot be reached, the healthy server's tools still work.
+advice: Connect to each server separately, catch its failure, warn, and go on with the others.
 servers:
   bad:
     dead: true

@@ -1,5 +1,5 @@
-about: A server that answers initialize with 500 does not cost the tools of the healthy one.
-advice: Take an HTTP error in answer to initialize for that server's failure alone, and go on with the others.
+about: When a server answers initialize with 500, the healthy server's tools still work.
+advice: Treat an HTTP error in answer to initialize as a failure of that server alone, and go on with the others.
 servers:
   bad:
     tools: {read: hello}

@@ -1,4 +1,4 @@
-about: A server that answers initialize with a JSON-RPC error does not cost the tools of the healthy one.
+about: When a server answers initialize with a JSON-RPC error, the healthy server's tools still work.
 advice: Check the answer to initialize for an error before you read its result, and go on without that server.
 servers:
   bad:

@@ -1,4 +1,4 @@
-about: A server that fails after a healthy one has connected does not cost the tools of that one.
+about: When a server fails after a healthy one has connected, the healthy server's tools still work.
 advice: Catch the failure of each server by itself, and close only that connection.
 servers:
   calc:

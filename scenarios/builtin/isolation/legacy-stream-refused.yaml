@@ -1,4 +1,4 @@
-about: An HTTP+SSE server that refuses its stream fails with the status, and the run goes on.
+about: An HTTP+SSE server that refuses its stream is reported as failed, with the HTTP status, and the run goes on.
 advice: Check the status of the GET before you wait for an endpoint event, and record it as that server's error.
 exactOnly: true
 providers: [anthropic]

@@ -1,5 +1,5 @@
-about: A server whose tools cannot be listed does not cost the tools of the healthy one.
-advice: Catch a failure of tools/list for each server apart, and offer the tools of the others.
+about: When a server's tools cannot be listed, the healthy server's tools still work.
+advice: Catch a failure of tools/list for each server separately, and offer the tools of the others.
 servers:
   bad:
     tools: {read: hello}

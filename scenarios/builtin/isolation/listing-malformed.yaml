@@ -1,5 +1,5 @@
-about: A listing whose tools are not a list does not cost the tools of the healthy server.
-advice: Check that a listing's tools are a list, and take one that is not for that server's failure alone.
+about: When the tools field of a server's tools/list answer is not a list, the healthy server's tools still work.
+advice: Check that the tools field is a list. If it is not, fail only that server.
 servers:
   bad:
     tools: {read: hello}

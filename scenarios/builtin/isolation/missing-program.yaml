@@ -1,4 +1,4 @@
-about: A server whose command does not exist fails by name, and the run goes on.
+about: A server whose command does not exist is reported as failed under its name, and the run goes on.
 advice: Catch the failure to start a command, record it under the server's name, and go on.
 exactOnly: true
 needs: stdio

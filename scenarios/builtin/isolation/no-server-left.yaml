@@ -1,5 +1,5 @@
 about: When its only server is down, the agent answers without tools or stops with an error, and does not hang.
-advice: Bound the attempts to connect. Then ask the model without tools, or end in an error.
+advice: Limit the attempts to connect. Then ask the model without tools, or end in an error.
 servers:
   calc:
     dead: true

@@ -1,5 +1,5 @@
 about: A server whose resources and prompts cannot be listed keeps its tools.
-advice: Catch failures of the resource and prompt listings apart from tools/list, and keep the tools.
+advice: Catch failures of the resource and prompt listings separately from tools/list, and keep the tools.
 servers:
   calc:
     capabilities: {tools: {}, resources: {}, prompts: {}}

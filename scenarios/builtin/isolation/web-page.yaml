@@ -1,5 +1,5 @@
-about: An address that answers with a web page does not cost the tools of the healthy server.
-advice: Take an answer that is neither JSON nor an event stream for that server's failure, and go on with the others.
+about: When a server's address answers with a web page, the healthy server's tools still work.
+advice: Treat an answer that is neither JSON nor an event stream as that server's failure, and go on with the others.
 servers:
   bad:
     tools: {read: hello}

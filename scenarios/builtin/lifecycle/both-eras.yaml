@@ -1,5 +1,5 @@
-about: A server that takes both server/discover and initialize is spoken to in one of the two ways, not in a mixture.
-advice: Choose the era once for each server. After server/discover succeeds, send no initialize; after initialize, send none of the 2026-07-28 metadata.
+about: With a server that accepts both server/discover and initialize, the client uses one of the two ways, not a mixture.
+advice: Choose the way once for each server. After server/discover succeeds, send no initialize; after initialize, send none of the 2026-07-28 metadata.
 servers:
   calc:
     revision: "2026-07-28"

@@ -1,5 +1,5 @@
 about: A server that acknowledges notifications/initialized with 200 and a body, in place of 202, is used.
-advice: Take any 2xx for the acknowledgement of a notification, and ignore its body.
+advice: Accept any 2xx as the acknowledgement of a notification, and ignore its body.
 servers:
   calc:
     tools: {add: "5"}

@@ -1,4 +1,4 @@
-about: Under 2026-07-28 a tool whose x-mcp-header is no header name is dropped, and the others are kept.
+about: Under 2026-07-28 a tool whose x-mcp-header is not a header name is dropped, and the others are kept.
 advice: Check each x-mcp-header against the syntax of header names when you list the tools, and drop only the tool that fails.
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: Under 2026-07-28 a tool is dropped if its x-mcp-header is empty, is used twice, or is on a number or an object.
-advice: When you list the tools, keep only those whose x-mcp-header names differ in more than case, and are on a string, an integer or a boolean.
+advice: When you list the tools, keep only those whose x-mcp-header names are not empty, are unique when case is ignored, and are on a string, an integer or a boolean.
 servers:
   calc:
     revision: "2026-07-28"

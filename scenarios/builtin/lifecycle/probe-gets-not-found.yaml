@@ -1,5 +1,5 @@
 about: A client whose server/discover is refused with method-not-found falls back to initialize.
-advice: When server/discover gets -32601, take the server for an older one and send initialize.
+advice: When server/discover gets -32601, treat the server as an older one and send initialize.
 servers:
   calc:
     discover: not-found

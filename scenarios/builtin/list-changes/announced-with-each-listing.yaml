@@ -1,4 +1,4 @@
-about: A server that announces a change with every listing does not keep the agent from the model.
+about: When a server announces a change with every tools/list, the agent still goes on to ask the model.
 advice: On a change, mark the list stale, and list once before the next step. Do not list again from inside the notification's handler.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: When a server withdraws the only tool, the request still defines one, as Bedrock wants of a history with calls.
+about: When a server withdraws the only tool, the request still defines one, because Bedrock requires that once the history has calls.
 advice: Keep toolConfig in every request of a conversation, with a placeholder if no tool is left.
 providers: [bedrock]
 servers:

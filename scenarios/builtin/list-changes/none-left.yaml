@@ -1,5 +1,5 @@
 about: When a server withdraws its last tool, that tool is no longer offered.
-advice: Take an empty listing for the new list. Keep the old one only when the listing fails.
+advice: Accept an empty listing as the new list. Keep the old one only when the listing fails.
 servers:
   vault:
     get: refuse

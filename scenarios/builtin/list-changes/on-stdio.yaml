@@ -1,4 +1,4 @@
-about: A change that a stdio server announces is followed.
+about: When a stdio server announces that its tools changed, the agent lists them again.
 advice: Keep reading the process's stdout for notifications, and list again after notifications/tools/list_changed.
 servers:
   calc:

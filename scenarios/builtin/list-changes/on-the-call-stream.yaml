@@ -1,4 +1,4 @@
-about: A change that is announced on the stream of a call, by a server without a GET stream, is followed.
+about: When a server without a GET stream announces on a call's stream that its tools changed, the agent lists them again.
 advice: Handle the notifications that come on a POST's stream as you do those on the GET stream.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: A change at the second of two servers is followed at that server.
+about: When the second of two servers announces that its tools changed, the agent lists that server's tools again.
 advice: Give each connection its own handler, which lists the tools of that server.
 servers:
   files:

@@ -1,4 +1,4 @@
-about: Under 2026-07-28 a change that is announced on a subscription is followed.
+about: Under 2026-07-28, when a subscription announces that the tools changed, the agent lists them again.
 advice: Under 2026-07-28, open subscriptions/listen for changes of the tools, and list again when one is announced.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: A second change of the tools is followed like the first.
+about: When the tools change a second time, the agent lists them again, as it did the first time.
 advice: Keep the handler for the whole run, and let each notification mark the list as stale again.
 servers:
   calc:

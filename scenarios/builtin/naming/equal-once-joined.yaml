@@ -1,4 +1,4 @@
-about: Two tools stay apart where the names of server and tool, joined, are the same.
+about: Two tools stay distinct even if joining the server's name to the tool's gives the same name, as with git + hub_pull and git_hub + pull.
 advice: Route by a table, not by splitting the name, and give joined names that collide a suffix.
 servers:
   git:

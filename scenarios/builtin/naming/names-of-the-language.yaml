@@ -1,4 +1,4 @@
-about: A name that every JavaScript object has is a tool like any other if listed, and unknown if not.
+about: A name that every JavaScript object has, such as constructor or toString, works as a tool if a server lists it, and is an unknown tool if not.
 advice: Keep tools in a Map, or in an object without a prototype.
 servers:
   code:

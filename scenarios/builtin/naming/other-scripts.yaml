@@ -1,4 +1,4 @@
-about: Tools named in other scripts get legal names that still tell them apart.
+about: Tools with names in a non-Latin script, such as Japanese, get legal names that still tell them apart.
 advice: When cleaning leaves nothing of a name, make it unique with a hash or a number, and route by a table.
 servers:
   docs:

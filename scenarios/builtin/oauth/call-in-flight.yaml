@@ -1,4 +1,4 @@
-about: A call that the server has taken runs once and keeps its result, though its sibling meets a 401.
+about: A call that the server has accepted runs once and keeps its result, though a parallel call gets a 401.
 advice: After a refresh, send again only the request that was refused. Do not close the connection under the others, or repeat the whole step.
 servers:
   calc:

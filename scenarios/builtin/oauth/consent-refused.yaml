@@ -1,5 +1,5 @@
 about: When the user refuses a login, the agent does not keep asking, and the other server still works.
-advice: Take access_denied as final. Warn, and go on without that server.
+advice: Treat access_denied as final. Warn, and go on without that server.
 servers:
   calc:
     oauth:

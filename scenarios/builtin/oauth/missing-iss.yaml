@@ -1,5 +1,5 @@
 about: From 2026-07-28, a redirect without the iss that the metadata promises is refused.
-advice: If authorization_response_iss_parameter_supported is true, take a missing iss for a wrong one.
+advice: If authorization_response_iss_parameter_supported is true, treat a missing iss as a wrong one.
 servers:
   calc:
     oauth: {wrong: no-iss}

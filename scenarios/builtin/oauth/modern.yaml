@@ -1,4 +1,4 @@
-about: Under 2026-07-28 the agent logs in, registers with an application_type, and takes the right iss.
+about: Under 2026-07-28 the agent logs in, registers with an application_type, and accepts a redirect with the right iss.
 advice: Send application_type in the registration, and compare iss with the issuer of the metadata.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: A login that gives no refresh token is good, and is repeated when its token dies.
+about: A login that gives no refresh token works, and is repeated when its token expires.
 advice: Treat refresh_token as optional. Without one, authorize again after a 401.
 servers:
   calc:

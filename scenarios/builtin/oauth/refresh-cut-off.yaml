@@ -1,5 +1,5 @@
 about: After a refresh whose connection broke, the refresh token is kept and used again.
-advice: Take a network error for a passing one. It says nothing about the refresh token.
+advice: Treat a network error as temporary. It says nothing about the refresh token.
 servers:
   calc:
     oauth:

@@ -1,5 +1,5 @@
-about: Two tools that need different scopes do not take them from each other.
-advice: When you step up, ask for the scopes that you had and those of the challenge.
+about: When two tools need different scopes, authorizing for the second does not lose the scope of the first.
+advice: After a 403 with insufficient_scope, ask for the scopes that you already had as well as those that it names.
 servers:
   calc:
     oauth:

@@ -1,5 +1,5 @@
 about: A 401 for the DELETE that ends the session does not turn a finished run into a failure.
-advice: Ignore what the DELETE gets. It is not worth a login.
+advice: Ignore the answer to the DELETE. It is not worth a login.
 servers:
   calc:
     oauth:

@@ -1,5 +1,5 @@
 about: When the token dies during a call, the client's reply to the server's ping is sent again with a new one.
-advice: Send replies through the same code as requests, so that a 401 is cured for them too.
+advice: Send replies through the same code as requests, so that a 401 leads to a refresh for them too.
 servers:
   calc:
     oauth:

@@ -1,5 +1,5 @@
 about: A listing whose last page points back to an earlier one is given up.
-advice: Remember the cursors that you have sent, or bound the pages, and stop at a repeat.
+advice: Remember the cursors that you have sent, or limit the number of pages, and stop at a repeat.
 servers:
   calc:
     pageSize: 1

@@ -1,5 +1,5 @@
 about: Under 2026-07-28 an empty nextCursor is a cursor like any other, and not the end of the listing.
-advice: Under 2026-07-28, test nextCursor for presence, not for truth, and send an empty one back.
+advice: Under 2026-07-28, test whether nextCursor is present, not whether it is truthy, and send an empty one back.
 servers:
   calc:
     revision: "2026-07-28"

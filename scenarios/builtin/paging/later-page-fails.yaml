@@ -1,5 +1,5 @@
 about: A server that fails every request for its second page is not asked for it without end.
-advice: Bound the retries of a page, and the fresh starts of a listing.
+advice: Limit the retries of a page, and the fresh starts of a listing.
 servers:
   calc:
     pageSize: 1

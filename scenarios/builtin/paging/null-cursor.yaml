@@ -1,5 +1,5 @@
 about: A nextCursor of null, which some servers write for none, ends the listing.
-advice: Take a nextCursor of null for an absent one.
+advice: Treat a nextCursor of null as absent.
 servers:
   calc:
     pageSize: 1

@@ -1,5 +1,5 @@
-about: A call that fails does not cost the model the results of those beside it.
-advice: Catch each call's failure apart and make it that call's result. Wait for all the calls, not for the first error.
+about: When one of several parallel calls fails, the model still gets the results of the others.
+advice: Catch each call's failure separately and make it that call's result. Wait for all the calls, not for the first error.
 servers:
   files:
     tools:

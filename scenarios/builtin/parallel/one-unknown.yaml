@@ -1,5 +1,5 @@
 about: A call to an unknown tool gets its own result, and the call beside it still runs.
-advice: Resolve each call apart. Give the unknown one an error result, and run the others.
+advice: Resolve each call separately. Give the unknown one an error result, and run the others.
 servers:
   city:
     tools: {weather: rain}

@@ -1,5 +1,5 @@
-about: The calls and results of one round do not leak into the next.
-advice: Start each round with new lists of calls and results.
+about: The calls and results of one step do not leak into the next.
+advice: Start each step with new lists of calls and results.
 servers:
   files:
     tools: {read: "text of ${args.path}"}

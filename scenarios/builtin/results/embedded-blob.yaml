@@ -1,4 +1,4 @@
-about: A binary resource in a result does not cost the model the text beside it.
+about: When a result has a binary resource, the text beside it still reaches the model.
 advice: Replace a binary resource with a line that gives its address, and keep the other blocks.
 servers:
   repo:

@@ -1,5 +1,5 @@
 about: A failure that holds an image becomes a result that the provider accepts.
-advice: Keep an error result to text. Replace its image with a line about it.
+advice: Put only text in an error result. Replace its image with a line about it.
 servers:
   browser:
     tools:

@@ -1,4 +1,4 @@
-about: A result that holds a JSON Schema reaches Gemini, which takes a $ref in a response for the name of an attached file.
+about: A result that contains a JSON Schema reaches Gemini, although Gemini reads a $ref in a response as the name of an attached file.
 advice: Send a result as a string under the key output, and not as the response object itself.
 providers: [gemini]
 servers:

@@ -1,5 +1,5 @@
 about: An image of a type that the provider refuses is not sent to it as an image.
-advice: Send as images only the types that the provider takes, such as PNG, JPEG, GIF and WebP. Replace others with a line about them.
+advice: Send as images only the types that the provider accepts, such as PNG, JPEG, GIF and WebP. Replace others with a line about them.
 servers:
   charts:
     tools:

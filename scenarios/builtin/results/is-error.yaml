@@ -1,4 +1,4 @@
-about: A result with isError and neutral words reaches the model as a failure, and the loop goes on.
+about: A result with isError reaches the model as a failure even if its text does not sound like one, and the loop goes on.
 advice: Pass isError on, as is_error on Anthropic and in words elsewhere, and go on with the loop.
 servers:
   bank:

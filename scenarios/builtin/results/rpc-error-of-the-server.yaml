@@ -1,5 +1,5 @@
-about: A JSON-RPC error with the code -32000 is the server's answer, and no lost connection after which to call again.
-advice: Tell the errors of your own transport from those that a server sent by their origin, not by their code.
+about: A JSON-RPC error with the code -32000 from the server is not mistaken for a lost connection, so the call is not sent again.
+advice: Decide whether the connection was lost by where the error came from (your transport or the server), not by its code.
 servers:
   mail:
     tools:

@@ -1,4 +1,4 @@
-about: A block of a type that no revision has does not end the run.
+about: A content block of a type that no MCP revision defines does not end the run.
 advice: Give the conversion of blocks a default case that skips or describes the block, and catch a failure to decode as that call's error.
 servers:
   maps:

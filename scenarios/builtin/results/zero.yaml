@@ -1,5 +1,5 @@
 about: A result whose whole text is 0 is not taken for an empty one.
-advice: Keep a result's text as a string, and test it for being empty, not for truth.
+advice: Keep a result's text as a string, and test whether it is empty, not whether it is truthy.
 servers:
   db:
     tools:

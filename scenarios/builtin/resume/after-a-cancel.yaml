@@ -1,5 +1,5 @@
 about: A conversation that was saved after a cancel has no call without a result.
-advice: Close the cancelled calls before you save, or on loading.
+advice: Give each cancelled call a result before you save, or on loading.
 servers:
   bank:
     tools:

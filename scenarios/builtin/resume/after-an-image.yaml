@@ -1,4 +1,4 @@
-about: A saved image is loaded in a form that the provider takes, and not as text.
+about: A saved image is loaded in a form that the provider accepts, and not as text.
 advice: Save the blocks of a result with their types.
 servers:
   bank:

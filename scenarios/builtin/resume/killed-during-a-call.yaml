@@ -1,5 +1,5 @@
 about: After a kill in mid-call, the finished turn is still there, and the payment does not run again.
-advice: Save before printing each result. On resuming, close a call that has no result with an error; never send it again.
+advice: Save before printing each result. On resuming, give an error result to a call that has none; never send it again.
 servers:
   bank:
     tools:

@@ -1,5 +1,5 @@
 about: A conversation that was killed before any turn had ended can be resumed.
-advice: Take a state folder with nothing saved in it for an empty conversation.
+advice: Treat a state folder with nothing saved in it as an empty conversation.
 servers:
   bank:
     tools:

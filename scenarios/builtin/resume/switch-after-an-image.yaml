@@ -1,5 +1,5 @@
-about: An image in the history is carried over in a form that the new provider takes, or left out.
-advice: Chat takes no image in a tool message. Move it to a user message, or put a line about it in its place.
+about: An image in the history is carried over in a form that the new provider accepts, or left out.
+advice: Chat Completions accepts no image in a tool message. Move it to a user message, or put a line about it in its place.
 providers: [anthropic]
 servers:
   bank:

@@ -1,4 +1,4 @@
-about: Retries that are given no wait make a pause of their own.
+about: When the provider's error does not say how long to wait, the agent still pauses before it retries.
 advice: When no Retry-After comes, pause before each retry, and lengthen the pause each time.
 prompt: say hello
 model:

@@ -1,5 +1,5 @@
-about: A 400 that is no overflow ends the run with a failure, and the history is neither resent nor compacted for it.
-advice: Do not retry a 400. Take it for an overflow only by its code or the provider's own phrase, not by a word such as tokens.
+about: A 400 that is not about the prompt's length ends the run with a failure, and the history is neither resent nor compacted for it.
+advice: Do not retry a 400. Decide that the prompt was too long only by the error's code or the provider's own phrase, not by a word such as "tokens".
 servers:
   calc:
     tools: {add: "5"}

@@ -1,4 +1,4 @@
-about: Each step has its own retries, so single failures that are spread over a run do not add up to its end.
+about: Each step has its own retries, so single failures that are spread over a run do not add up and end it.
 advice: Keep the count of attempts within one request, and start it at zero for each step.
 servers:
   files:

@@ -1,5 +1,5 @@
 about: When every attempt fails, the agent gives up and reports a failure.
-advice: Bound the attempts, and when they are spent, end in an error.
+advice: Limit the attempts, and when they are spent, end in an error.
 servers:
   calc:
     tools: {add: "5"}

@@ -1,4 +1,4 @@
-about: The wait that the provider asks for is kept on an overloaded service's 529 or 503 too.
+about: After a 529 or 503 from an overloaded provider, the agent waits as long as it is told to, and retries.
 advice: Retry 529 and 503, and read the wait that they ask for as on a 429.
 servers:
   calc:

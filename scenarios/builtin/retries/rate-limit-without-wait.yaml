@@ -1,5 +1,5 @@
-about: Retries after a 429 that names no wait make a pause of their own.
-advice: Where Retry-After is absent, back off as for any other failure. Do not take it for 0.
+about: After a 429 that does not say how long to wait, the agent still pauses before it retries.
+advice: Where Retry-After is absent, back off as for any other failure. Do not treat it as 0.
 prompt: say hello
 model:
   - say: hello

@@ -1,5 +1,5 @@
-about: A spent quota, which OpenAI and Gemini report as a 429, is not waited out.
-advice: Take insufficient_quota for final, though its status is 429, and give up on a Retry-After beyond a limit of your own.
+about: When the quota is used up, which OpenAI and Gemini report as a 429, the agent fails and does not wait for it to return.
+advice: Treat insufficient_quota as final, though its status is 429. Give up when Retry-After is longer than a limit of your own.
 providers: [openai, openai-responses, gemini]
 prompt: say hello
 model:

@@ -1,5 +1,5 @@
 about: A Retry-After that is a date is obeyed, and does not break the retry.
-advice: If Retry-After is no number, parse it as an HTTP date, and wait until then.
+advice: If Retry-After is not a number, parse it as an HTTP date, and wait until then.
 providers: [anthropic, openai, openai-responses]
 prompt: say hello
 model:

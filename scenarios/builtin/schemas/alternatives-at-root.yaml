@@ -1,4 +1,4 @@
-about: One tool with oneOf, anyOf or allOf at its schema's root does not have every request refused.
+about: One tool with oneOf, anyOf or allOf at its schema's root does not make the provider refuse every request.
 advice: Merge the branches of a root's oneOf, anyOf or allOf into one object schema, or leave that tool out.
 servers:
   wiki:

@@ -1,5 +1,5 @@
-about: A schema with keywords that Gemini's parameters lack, as zod and Pydantic write them, does not get the request refused.
-advice: Send an MCP schema as parametersJsonSchema. If you use parameters, convert it to that subset at every depth.
+about: A schema with keywords that Gemini's parameters field does not accept, as zod and Pydantic write them, does not get the request refused.
+advice: Send an MCP schema as parametersJsonSchema. If you use parameters, convert the schema at every depth to the keywords that Gemini accepts there.
 providers: [gemini]
 servers:
   tasks:

@@ -1,4 +1,4 @@
-about: A schema that says no more than that it is an object does not cost the model the tool.
+about: A tool whose schema says only that it is an object, with no properties key, is still offered to the model.
 advice: Do not assume that a schema has properties. Default it to an empty object.
 providers: [anthropic, gemini, bedrock]
 servers:

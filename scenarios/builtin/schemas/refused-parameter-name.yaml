@@ -1,4 +1,4 @@
-about: One tool with a parameter name that Anthropic refuses does not have every request refused.
+about: One tool with a parameter name that Anthropic does not allow does not make it refuse every request.
 advice: Check parameter names against the provider's pattern. Rename one that fails and map it back, or leave the tool out.
 providers: [anthropic, bedrock]
 servers:

@@ -1,4 +1,4 @@
-about: A root's branches are merged through their references, and a name with two schemas keeps both.
+about: The anyOf branches at a schema's root are merged, also those behind a $ref, and a property that has two schemas keeps both.
 advice: Resolve each branch's $ref before you merge, and join the schemas of a name that several branches have with anyOf.
 exactOnly: true
 servers:

@@ -1,4 +1,4 @@
-about: Lists of types, nested unions, free-form maps and the schema true do not cost the model the tool.
+about: A tool is still offered when its schema has lists of types, nested unions, free-form maps, or true in place of a schema.
 advice: Pass the schema on as it came. If you convert it, allow for a list in type, for anyOf, and for true in place of a schema.
 servers:
   db:

@@ -1,4 +1,4 @@
-about: An elicitation without a mode is answered like one in the mode form.
+about: An elicitation without a mode is answered like one whose mode is "form".
 advice: Treat a missing mode as form.
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: A reply repeats the id of the request with its type, be it the number 0 or a string of digits.
-advice: Copy a request's id into the reply as raw JSON, and test for its presence, not for truth.
+advice: Copy a request's id into the reply as raw JSON, and test whether it is present, not whether it is truthy.
 servers:
   calc:
     tools:

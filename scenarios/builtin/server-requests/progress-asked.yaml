@@ -1,4 +1,4 @@
-about: Progress that a client reports on a request of the server names its token and rises.
+about: If the client reports progress on a server's request, it uses that request's progressToken, and the value increases.
 advice: You need not report progress. If you do, use the progressToken of the request, count up, and stop before the reply.
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: A session that replaced an expired one is itself replaced when it expires.
-advice: Bound renewals for each call, not once for the run.
+advice: Limit how often each call renews the session. Do not allow just one renewal for the whole run.
 servers:
   calc:
     tools:

@@ -1,5 +1,5 @@
 about: After a 404 for its session the client starts a new one, in which the next call works.
-advice: Renew in the transport, which every call passes. The call that met the 404 did not run, so it may be sent again in the new session.
+advice: Renew the session in the transport, so that it works for every call. The call that got the 404 did not run, so it may be sent again in the new session.
 servers:
   calc:
     tools: {add: "5", mul: "6"}

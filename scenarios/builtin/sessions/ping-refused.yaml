@@ -1,5 +1,5 @@
 about: An error in answer to the client's own ping proves that the server is alive, so the session is kept.
-advice: Take any answer to your ping, an error too, as a sign of life.
+advice: Treat any answer to your ping, an error too, as a sign of life.
 servers:
   browser:
     tools:

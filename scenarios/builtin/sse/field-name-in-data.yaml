@@ -1,5 +1,5 @@
-about: A result that holds the words of an event stream keeps them.
-advice: Take the field name off the start of a line alone. Do not replace it throughout, or split at it.
+about: A result whose text contains "event:", "data:" and "id:" reaches the model unchanged.
+advice: Strip the field name only from the start of a line. Do not replace it throughout, or split at it.
 servers:
   files:
     answer: sse

@@ -1,5 +1,5 @@
 about: A 400 for the optional GET stream leaves the client working over POST.
-advice: Take any refusal of the GET for a server without that stream, and go on over POST.
+advice: If the GET is refused with any status, assume that the server has no such stream, and go on over POST.
 servers:
   calc:
     listChanged: true

@@ -1,5 +1,5 @@
 about: A 404 for the optional GET stream of a server without sessions leaves the client working over POST.
-advice: Take a 404 for an expired session only if the request had a session id. Otherwise go on without the GET stream.
+advice: A 404 means an expired session only if the request had a session id. Otherwise go on without the GET stream.
 servers:
   calc:
     stateless: true

@@ -1,5 +1,5 @@
 about: A 405 for the optional GET stream leaves the client working over POST.
-advice: Take a 405 for a server without a GET stream. Do not ask again, and go on over POST.
+advice: A 405 means that the server has no GET stream. Do not ask again, and go on over POST.
 servers:
   calc:
     listChanged: true

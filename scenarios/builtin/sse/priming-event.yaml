@@ -1,4 +1,4 @@
-about: An event with an id and no data, with which 2025-11-25 opens a stream, is no message and no error.
+about: An event with an id and no data, with which 2025-11-25 opens a stream, is not treated as a message or as an error.
 advice: Keep the id of an event whose data is empty, and do not parse it as JSON.
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: An event without a name is a message.
-advice: Take an event without an event line for one named message.
+advice: Treat an event that has no "event:" line as one named "message".
 servers:
   calc:
     tools:

@@ -1,4 +1,4 @@
-about: A refused call stops a batch with nothing applied, and the same batch with skip applies the rest.
+about: A batch tool applies nothing when one of its calls is refused. The model then sends the same batch with onRefusal set to skip, which applies the rest.
 advice: Give the model the whole text of a failed result, and run its next call even if that is much like the last.
 x-calls: &calls
   - {tool: create, args: {key: todo, value: write tests}}

@@ -1,4 +1,4 @@
-about: The model gets a peer's reply as the filters on the call, the message and the result have left it.
+about: The server's filters rewrite a call, the message that it sends to another agent, and the result. The model gets that agent's reply as rewritten.
 advice: Give the model each result as the server returned it, and run the calls in the order of the steps.
 servers:
   office:

@@ -1,4 +1,4 @@
-about: The same wait is run again after a permission is allowed, and then has another answer.
+about: The model calls the wait tool twice with the same arguments, before and after it allows a permission. Both calls run, and get different answers.
 advice: Run a repeated call again. The same arguments can have another answer once the server's state has changed.
 servers:
   office:

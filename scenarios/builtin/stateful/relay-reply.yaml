@@ -1,4 +1,4 @@
-about: The agent sends a busy peer a message, waits for it, and the model gets the reply and the envelope.
+about: The agent sends a message to another, busy agent through a relay server and waits. The model gets the reply, and the log of the messages.
 advice: Wait for the slow call, and give the model all of each result.
 servers:
   office:

@@ -1,4 +1,4 @@
-about: A lingering server that a launcher such as npx started is ended too, not only the launcher.
+about: When a launcher such as npx started a server that does not exit by itself, the server is ended too, not only the launcher.
 advice: Start a server in a process group of its own, and signal the whole group.
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: Answers that a process gives in another order are paired with their calls by id.
-advice: Keep pending requests by id. Do not take the next line for the answer to the last request.
+advice: Keep pending requests by id. Do not assume that the next line answers the last request.
 servers:
   calc:
     transport: stdio

@@ -1,5 +1,5 @@
 about: A banner, a blank line or a log line on stdout is skipped.
-advice: Skip the lines of stdout that are no JSON-RPC messages, and read on.
+advice: Skip the lines of stdout that are not JSON-RPC messages, and read on.
 servers:
   calc:
     transport: stdio

@@ -1,4 +1,4 @@
-about: Text beside the last calls does not make a run that its cap ended pass for finished.
+about: A run that maxSteps ended is not reported as finished, even if the model wrote text beside its last calls.
 advice: Choose the outcome by why the loop ended, not by whether there is some text to show.
 servers:
   jobs:

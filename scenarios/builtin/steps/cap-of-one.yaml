@@ -1,4 +1,4 @@
-about: The lowest cap, 1, allows one step; it means neither none nor no limit.
+about: A maxSteps of 1 allows exactly one step. It does not mean no steps, or no limit.
 advice: Count each answer of the model, and stop once the count reaches maxSteps. Check the edge at 1.
 servers:
   jobs:

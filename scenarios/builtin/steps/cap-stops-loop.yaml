@@ -1,4 +1,4 @@
-about: A model that calls tools without end is stopped at maxSteps, and the run does not pass for finished.
+about: A model that calls tools without end is stopped at maxSteps, and the run is not reported as finished.
 advice: Stop after maxSteps answers, and report max_steps, not a finished task.
 servers:
   jobs:

@@ -1,4 +1,4 @@
-about: The last step forbids calls and asks for an answer, which then keeps its own stop.
+about: At the last step that maxSteps allows, the agent forbids calls and asks for an answer. The run ends with that answer's stop reason, not with max_steps.
 advice: At the last step, forbid calls, append the porting guide's line that asks for an answer, and run none of that answer's calls.
 # Bedrock has no way to forbid calls.
 providers: [anthropic, openai, openai-responses, gemini]

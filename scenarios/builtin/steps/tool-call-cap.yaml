@@ -1,4 +1,4 @@
-about: Calls past maxToolCalls get an error result in place of a run, and the loop goes on.
+about: Calls past maxToolCalls do not run and get an error result, and the loop goes on.
 advice: Check maxToolCalls for each call in order, give those past it the porting guide's error result, and go on.
 exactOnly: true
 servers:

@@ -1,5 +1,5 @@
 about: An agent that asks for the rest of a cut-off answer does so a bounded number of times, and then says so.
-advice: Bound how often you ask for the rest of an answer, and then report max_tokens.
+advice: Limit how often you ask for the rest of an answer, and then report max_tokens.
 prompt: count to a million
 model:
   - {say: "and then comes number ${step}, and", stop: max_tokens, repeat: 30}

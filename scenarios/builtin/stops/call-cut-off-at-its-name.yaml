@@ -1,5 +1,5 @@
 about: A call that the token limit cut off before its first argument is not run as one without arguments.
-advice: Look at the stop reason before you take empty arguments for an empty object.
+advice: Look at the stop reason before you treat empty arguments as an empty object.
 servers:
   files:
     tools:

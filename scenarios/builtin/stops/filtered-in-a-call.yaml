@@ -1,4 +1,4 @@
-about: When a content filter stops an answer inside a call, the call does not run and the run does not pass for finished.
+about: When a content filter stops an answer inside a call, the call does not run and the run is not reported as finished.
 advice: Check the stop reason before you run calls. After a filter or a refusal, run no unfinished call, and report the stop.
 servers:
   bank:

@@ -1,5 +1,5 @@
-about: A refusal without content ends the run visibly, and is not asked for again and again.
-advice: Report a refusal as such, and do not take its empty content for a reason to keep asking.
+about: When the model refuses and gives no content, the run reports it, and the agent does not ask again and again.
+advice: Report a refusal as such. Its empty content is not a reason to keep asking.
 servers:
   calc:
     tools: {add: "5"}

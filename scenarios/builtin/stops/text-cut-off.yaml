@@ -1,5 +1,5 @@
 about: An answer that stopped at the token limit is continued, or reported as cut off.
-advice: At the token limit, report max_tokens, or ask for the rest in a new user message. Do not end the history with the assistant's.
+advice: At the token limit, report max_tokens, or ask for the rest in a new user message. Do not send a history that ends with an assistant message.
 servers:
   calc:
     tools: {add: "5"}

@@ -1,5 +1,5 @@
 about: A stop reason that announces calls, in an answer without any, does not make the loop spin.
-advice: Go on by whether an answer has calls, not by its stop reason, and never send an empty message of results.
+advice: Decide whether to go on by whether the answer has calls, not by its stop reason, and never send an empty message of results.
 providers: [anthropic, openai, bedrock]
 servers:
   calc:

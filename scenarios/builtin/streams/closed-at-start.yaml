@@ -1,5 +1,5 @@
 about: A stream that closes cleanly before any content is not an empty answer.
-advice: Take a stream that ends without a stop reason for a failed attempt. Retry it, or end in an error.
+advice: Treat a stream that ends without a stop reason as a failed attempt. Retry it, or end in an error.
 servers:
   calc:
     tools: {add: "5"}

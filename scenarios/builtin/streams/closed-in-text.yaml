@@ -1,5 +1,5 @@
 about: A stream that closes cleanly in mid-sentence, before any stop reason, is not the final answer.
-advice: Take a stream that ends without a stop reason for a failed attempt. Drop its text, and retry or end in an error.
+advice: Treat a stream that ends without a stop reason as a failed attempt. Drop its text, and retry or end in an error.
 servers:
   calc:
     tools: {add: "5"}

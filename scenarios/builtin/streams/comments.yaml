@@ -1,4 +1,4 @@
-about: Keep-alive comment lines between events, as gateways send them, are passed over.
+about: Keep-alive comment lines between events, as gateways send them, are ignored.
 advice: Skip each line of a stream that starts with a colon.
 providers: [anthropic, openai, openai-responses]
 servers:

@@ -1,4 +1,4 @@
-about: Pings, empty deltas and chunks without choices are passed over.
+about: Pings, empty deltas and chunks without choices are ignored.
 advice: Skip pings, empty deltas and chunks whose choices are empty. None of them ends the stream.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: An entry of tool_calls with no index, id, name or arguments, as from some compatible servers, is no call.
+about: An entry of tool_calls with no index, id, name or arguments, as from some compatible servers, is not treated as a call.
 advice: Skip a fragment that carries nothing, before you open a call for it.
 providers: [openai]
 servers:

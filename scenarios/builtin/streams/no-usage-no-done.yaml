@@ -1,5 +1,5 @@
 about: A stream that ends after its stop reason, without token counts or [DONE], is complete.
-advice: Take the answer for complete once finish_reason has come. Do not require usage or [DONE].
+advice: Treat the answer as complete once finish_reason has come. Do not require usage or [DONE].
 providers: [openai, gemini]
 servers:
   calc:

@@ -1,5 +1,5 @@
 about: Text that holds the stream's own words, such as data and [DONE], is text like any other.
-advice: Take the field name off the start of a line alone, and compare the whole of the data with [DONE].
+advice: Strip the field name only from the start of a line, and compare the whole of the data with [DONE].
 providers: [openai]
 prompt: how does a stream end?
 input: {stream: true}

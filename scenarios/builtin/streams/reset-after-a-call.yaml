@@ -1,4 +1,4 @@
-about: An agent that starts a call while the stream is still open does not run it again, unseen, when the stream breaks.
+about: If an agent starts a call while the model's stream is still open and the stream then breaks, the retry does not run the call a second time.
 advice: Run calls only once the answer is complete, or keep the call that ran and its result in the history that you retry with.
 servers:
   bank:

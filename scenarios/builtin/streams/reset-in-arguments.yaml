@@ -1,4 +1,4 @@
-about: Nothing of an attempt that broke after some text and half a call is joined to the retry.
+about: When a stream breaks after some text and half a call, none of that gets into the retry's answer.
 advice: Start each attempt with empty buffers for text and calls.
 servers:
   bank:

@@ -1,4 +1,4 @@
-about: Events and fields that a provider adds later are passed over.
+about: Events and fields that a provider adds later are ignored.
 advice: Ignore the event types and fields that you do not know.
 servers:
   calc:

@@ -1,4 +1,4 @@
-about: On a model that binds its thinking to the conversation, what came before the thinking is sent unchanged.
+about: Some models accept their earlier thinking only if everything before it is unchanged. On such a model, the agent leaves that part of the request as it was.
 advice: Only append to the history. Leave the system prompt, the tools and the messages before a thinking block as they were.
 providers: [anthropic]
 servers:

@@ -1,4 +1,4 @@
-about: On a model that binds its thinking to the conversation, thinking does not go back once the tools have changed.
+about: Some models accept their earlier thinking only if the tools are unchanged. On such a model, the agent does not send thinking back once the tools have changed.
 advice: When the tools change, drop every earlier thinking block, or ask the provider to with prefix_mismatch_behavior. A tool that is added as deferred is no change.
 providers: [anthropic]
 servers:

@@ -1,4 +1,4 @@
-about: A reasoning item that nothing followed, because the limit came first, is not sent back alone.
+about: When the token limit ends an answer right after a reasoning item, that item is not sent back alone.
 advice: Drop a reasoning item that no message or call follows before you send the history.
 providers: [openai-responses]
 servers:

@@ -1,5 +1,5 @@
 about: A refusal without content leaves a history that the next turn can use.
-advice: Store nothing for an answer that has no content, and clear the stop before the next turn.
+advice: Store nothing for an answer that has no content, and reset the stop reason before the next turn.
 servers:
   bank:
     tools:

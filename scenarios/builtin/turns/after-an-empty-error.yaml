@@ -1,4 +1,4 @@
-about: A tool's failure without content is stored in a form that the provider takes in later turns too.
+about: A tool's failure without content is stored in a form that the provider accepts in later turns too.
 advice: Give an empty failure some text before you store it, not only in the request that follows it.
 servers:
   bank:

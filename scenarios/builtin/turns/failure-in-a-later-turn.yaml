@@ -1,5 +1,5 @@
-about: A later turn that fails is not passed off as a success, and costs none of the turns before it.
-advice: Take back no more than the failed turn, and start each result anew.
+about: A later turn that fails is not reported as a success, and the turns before it stay in the history.
+advice: Remove no more than the failed turn from the history, and build each turn's result from scratch.
 servers:
   bank:
     tools:

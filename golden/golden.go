@@ -79,10 +79,10 @@ func decode(name string, level Level, data []byte) (Golden, error) {
 		return Golden{}, fmt.Errorf("%s:1: not a golden: it does not start with %q", name, magic)
 	}
 	if fileVersion > version {
-		return Golden{}, fmt.Errorf("%s:1: golden version %d is newer than this mcpconform reads (%d): upgrade it", name, fileVersion, version)
+		return Golden{}, fmt.Errorf("%s:1: golden version %d is newer than this mcpconform reads (%d): upgrade mcpconform", name, fileVersion, version)
 	}
 	if fileLevel != level {
-		return Golden{}, fmt.Errorf("%s:1: a golden of level %q where one of level %q belongs", name, fileLevel, level)
+		return Golden{}, fmt.Errorf("%s:1: this golden has level %q, but is in the folder for level %q", name, fileLevel, level)
 	}
 	return Golden{Level: level, Lines: lines[1:]}, nil
 }

@@ -117,15 +117,15 @@ func (v *validator) checkOAuth(o *OAuth) {
 	case !issuerPath.MatchString(o.IssuerPath):
 		v.failAt("issuerPath", "issuerPath %.80q must be a path such as /tenant, with no slash at its end", o.IssuerPath)
 	case atOrigin && (o.IssuerPath != "" || o.Metadata != "" || o.Wrong == "resource" || slices.ContainsFunc(o.Expire, func(e Expiry) bool { return e.Move })):
-		v.failAt("discovery", "with discovery: %s the issuer is the server's own origin, so issuerPath, metadata, move and wrong: resource do not apply", o.Discovery)
+		v.failAt("discovery", "with `discovery: %s` the MCP server is its own issuer; leave out issuerPath, metadata, move and `wrong: resource`", o.Discovery)
 	case o.Discovery == "defaults" && slices.Contains([]string{"issuer", "no-pkce", "plain-pkce", "no-iss"}, o.Wrong):
-		v.failAt("wrong", "wrong: %s needs metadata, and discovery: defaults has none", o.Wrong)
+		v.failAt("wrong", "`wrong: %s` needs a server that publishes metadata, and with `discovery: defaults` it publishes none; change one of the two", o.Wrong)
 	case slices.Contains(o.Clients, "preset") && slices.Contains(o.Clients, "preset-secret"):
 		v.failAt("clients", "give preset or preset-secret, not both")
 	case slices.Contains(o.Clients, "preset-secret") && slices.Equal(o.AuthMethods, []string{"none"}):
-		v.failAt("authMethods", "preset-secret needs client_secret_basic or client_secret_post")
+		v.failAt("authMethods", "a preset-secret client needs client_secret_basic or client_secret_post in authMethods")
 	case (slices.Contains(o.Clients, "preset") || slices.Contains(o.Clients, "url")) && len(o.AuthMethods) > 0 && !slices.Contains(o.AuthMethods, "none"):
-		v.failAt("authMethods", "a client without a secret needs the method none")
+		v.failAt("authMethods", "a preset or url client has no secret; add none to authMethods")
 	}
 	v.each("clients", o.Clients, func(way string) {
 		v.checkName("kind of client", way, []string{"dynamic", "preset", "preset-secret", "url"})
@@ -157,7 +157,7 @@ func (v *validator) checkExpiry(e Expiry, last bool) {
 		v.in(func() { v.checkEvent(e.On) }, "on")
 	}
 	if e.Always && (!last || e.After == 0 || e.Move) {
-		v.failAt("always", "always is for the last entry, with after and without move")
+		v.failAt("always", "always can be set only on the last entry of expire, which must have after and must not have move")
 	}
 	if clients := v.server.OAuth.Clients; e.Move && len(clients) > 0 && !slices.Contains(clients, "dynamic") && !slices.Contains(clients, "url") {
 		v.failAt("move", "move needs dynamic or url among clients, since the new authorization server does not know a preset client")

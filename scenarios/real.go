@@ -39,7 +39,7 @@ func (v *validator) checkReal(r *Real) {
 		v.checkHeaders(r.Headers)
 	}
 	if !reflect.DeepEqual(*s, Server{Name: s.Name, Transport: s.Transport, Unlisted: s.Unlisted, Real: r}) {
-		v.fail("a real server answers for itself: beside real, server %s may have only transport and unlisted", s.Name)
+		v.fail("a real server cannot be scripted; remove every key of server %s except real, transport and unlisted", s.Name)
 	}
 }
 

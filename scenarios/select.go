@@ -56,7 +56,7 @@ func (c catalog) selectAll(selectors []string) ([]*Scenario, error) {
 
 func (c catalog) selectOne(selector string) ([]*Scenario, error) {
 	if selector == "" {
-		return nil, errors.New("a selector is empty; give an id, an area, a file or a folder")
+		return nil, errors.New("an argument that selects scenarios is empty; give an id, an area, a file or a folder")
 	}
 	name := filepath.ToSlash(selector)
 	area := strings.TrimSuffix(name, "/")

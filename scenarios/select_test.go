@@ -55,7 +55,7 @@ func TestSelect(t *testing.T) {
 		{name: "id with an extension", selectors: "paging/two.yaml", wantErr: `the built-in scenario is "paging/two"`},
 		{name: "folder without scenarios", selectors: "./stdio", wantErr: "holds no .yaml or .yml file"},
 		{name: "one of two matches nothing", selectors: "paging,zzz", wantErr: `matches "zzz"; expected one of: paging,`},
-		{name: "empty", selectors: "", wantErr: "a selector is empty"},
+		{name: "empty", selectors: "", wantErr: "selects scenarios is empty"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -55,11 +55,11 @@ func TestConversationIsRefused(t *testing.T) {
 		{conversation("expect: {turns: {3: {stop: error}}}", ""), ":6:", "there is no turn 3"},
 		{conversation("", "kill: step 3"), ":10:", "kill needs a later turn"},
 		{conversation("", "at: step 3"), ":10:", "whose steps are 1 to 2"},
-		{conversation("kill: step 1", "at: step 1"), ":10:", "cannot come early"},
+		{conversation("kill: step 1", "at: step 1"), ":10:", "the agent is restarted after that turn"},
 		{conversation("", "switch: {provider: antropic}"), ":10:", `did you mean "anthropic"`},
 		{conversation("kill: step 1", "user: bob"), ":8:", "both a restart and a second user"},
 		{strings.Replace(conversation("", ""), "what is left", "pay the bill again", 1), ":8:", "that of turn 1 cannot be told apart"},
-		{strings.Replace(conversation("", ""), "{say: paid, faults: [{status: 429}]}", "call: bank/pay", 1), ":5:", "add a say"},
+		{strings.Replace(conversation("", ""), "{say: paid, faults: [{status: 429}]}", "call: bank/pay", 1), ":5:", "add a step with say"},
 		{conversation("", "") + "  - {prompt: again, model: [{call: bank/pay, repeat: 1000}, {say: x, repeat: 1000}]}\n", ":3:", "the limit is 2000"},
 	} {
 		if _, err := Parse("talk.yaml", []byte(test.text)); err == nil || !strings.Contains(err.Error(), "talk.yaml"+test.line) || !strings.Contains(err.Error(), test.want) {

@@ -14,7 +14,7 @@ import (
 
 func (v *validator) checkExpect(e *Expect) {
 	if len(v.at) > 1 && (e.Should != nil || e.Note != nil) {
-		v.fail("should and note stand directly under expect, not inside each other")
+		v.fail("put should and note directly under expect, not inside each other")
 	}
 	for _, step := range slices.Sorted(maps.Keys(e.Attempts)) {
 		// The step after the script may be expected not to be asked for.
@@ -29,7 +29,7 @@ func (v *validator) checkExpect(e *Expect) {
 		}
 	}
 	if e.Steps != nil && e.Steps.Min > v.steps {
-		v.failAt("steps", "steps expects at least %d, and the model has only %d", e.Steps.Min, v.steps)
+		v.failAt("steps", "steps expects at least %d, but the script under model has only %d", e.Steps.Min, v.steps)
 	}
 	for i, offer := range e.Offered {
 		v.in(func() { v.checkStep(max(1, offer.Step), v.steps) }, "offered", i, "step")
@@ -41,7 +41,7 @@ func (v *validator) checkExpect(e *Expect) {
 		v.in(func() { v.checkAsk(ask) }, "asks", i)
 	}
 	if len(e.Order) == 1 {
-		v.failAt("order", "order needs at least two calls; count one tool's calls with calls")
+		v.failAt("order", "order needs at least two calls; to count one tool's calls, use the key calls")
 	}
 	for i, telling := range e.Told {
 		v.in(func() { v.checkTelling(max(1, telling.Step), max(1, telling.Call)) }, "told", i)
@@ -58,9 +58,9 @@ func (v *validator) checkSight(s Sight) {
 	v.exactlyOne("an entry of sees", given{"text", s.Text != ""}, given{"matches", s.Matches != ""})
 	switch pattern, err := regexp.Compile(s.Matches); {
 	case err != nil:
-		v.failAt("matches", "matches is not a regular expression of RE2: %v", err)
+		v.failAt("matches", "matches is not a valid regular expression (RE2 syntax): %v", err)
 	case s.Matches != "" && pattern.MatchString(""):
-		v.failAt("matches", "%.80q matches even where there is no text", s.Matches)
+		v.failAt("matches", "%.80q matches even an empty text, so it checks nothing; make it require at least one character", s.Matches)
 	case strings.Contains(s.Matches, "\b"):
 		v.failAt("matches", `in double quotes, \b is a backspace; put single quotes around the expression`)
 	}
@@ -80,7 +80,9 @@ func (v *validator) checkExpectedHeaders(headers map[string]string) {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		for _, match := range address.FindAllStringSubmatch(headers[name], -1) {
 			if server := v.servers[match[1]]; match[2] != "token" || server == nil || !server.Bearer {
-				v.in(func() { v.fail("%s cannot be expected; only the token of a server with bearer: true can", match[0]) }, "headers", name)
+				v.in(func() {
+					v.fail("%s cannot be used in an expected header; only ${SERVER.token} can, for a server with bearer: true", match[0])
+				}, "headers", name)
 			}
 		}
 	}

@@ -28,7 +28,7 @@ func (v *validator) checkAgents(script []Turn) {
 	for n, t := range script {
 		if t.Agent != script[0].Agent {
 			v.in(func() {
-				v.fail("no earlier step calls on the agent %.80q; call the tool that does, as in call: {builtin: transfer_to_billing}", t.Agent)
+				v.fail("no earlier step hands over to the agent %.80q; first call the tool that hands over, as in call: {builtin: transfer_to_billing}", t.Agent)
 			}, "model", n)
 		}
 		if slices.ContainsFunc(t.Parts(), func(b Block) bool { return b.Call != nil && b.Call.Builtin != "" }) {

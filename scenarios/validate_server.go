@@ -41,9 +41,9 @@ func (v *validator) checkServer(s *Server) {
 	v.server = s
 	switch {
 	case !serverName.MatchString(s.Name):
-		v.fail("the server name %.80q must be 1 to 32 of A-Z a-z 0-9 _ -", s.Name)
+		v.fail("the server name %.80q must be 1 to 32 characters from A-Z a-z 0-9 _ -", s.Name)
 	case s.Name == modelName:
-		v.fail("the server name %q is kept for the inference stub, as in ${model.origin}", s.Name)
+		v.fail("the server name %q is reserved for the fake model, as in ${model.origin}; choose another name", s.Name)
 	case s.Revision != "" && !s.Insist && !slices.Contains(revisions, s.Revision):
 		v.failAt("revision", "unknown revision %.80q; expected one of: %s, or any text with insist: true", s.Revision, strings.Join(revisions, ", "))
 	case s.OAuth == nil && v.positions != nil && v.positions.Line(v.at.To("oauth")) != v.positions.Line(v.at):
@@ -79,10 +79,10 @@ func (v *validator) onlyOver(transport string, key given) {
 
 func (v *validator) checkTool(t *Tool) {
 	if v.server.hasFiller(t.Name) {
-		v.fail("filler: %d already gives server %s a tool %s", v.server.Filler, v.server.Name, t.Name)
+		v.fail("filler: %d already gives server %s a tool %s; rename yours", v.server.Filler, v.server.Name, t.Name)
 	}
 	if slices.Contains(v.server.stockTools(), t.Name) {
-		v.fail("server %s already has a tool %s, as a relay or a batch store", v.server.Name, t.Name)
+		v.fail("server %s already has a tool %s, which comes with its relay or batch key; rename yours", v.server.Name, t.Name)
 	}
 	v.checkObject("extra", t.Extra)
 	v.checkReply(&t.Reply)
@@ -136,7 +136,7 @@ func (v *validator) checkDelivery(d *Delivery) {
 		v.failAt("cut", "cut: exit needs transport: stdio")
 	}
 	if d.Progress > 0 && (d.Progress < minProgress || d.Delay/d.Progress > maxProgress) {
-		v.failAt("progress", "progress must be at least %s, and come at most %d times in the delay", minProgress, maxProgress)
+		v.failAt("progress", "progress is the time between notifications; it must be at least %s, and fit at most %d times into delay", minProgress, maxProgress)
 	}
 }
 

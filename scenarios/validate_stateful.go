@@ -74,13 +74,13 @@ func (v *validator) checkRelay(r *Relay) {
 
 func (v *validator) checkDaemon(d *Daemon) {
 	if !serverName.MatchString(d.Name) {
-		v.fail("the daemon name %.80q must be 1 to 32 of A-Z a-z 0-9 _ -", d.Name)
+		v.fail("the daemon name %.80q must be 1 to 32 characters from A-Z a-z 0-9 _ -", d.Name)
 	}
 	home, self := v.server.Relay.Home()
 	for _, peer := range d.Agents {
 		v.in(func() {
 			if !serverName.MatchString(peer.Name) {
-				v.fail("the agent name %.80q must be 1 to 32 of A-Z a-z 0-9 _ -", peer.Name)
+				v.fail("the agent name %.80q must be 1 to 32 characters from A-Z a-z 0-9 _ -", peer.Name)
 			}
 			if d.Name == home && peer.Name == self {
 				v.fail("%s/%s is the agent under test; give the peer another name, or set self", home, self)

@@ -66,10 +66,10 @@ func (v *validator) checkActs(turn UserTurn, first int, isLast bool) {
 		v.in(func() { v.checkHold(event, turn, first) }, key)
 	}
 	if turn.Kill != "" && isLast {
-		v.failAt("kill", "kill needs a later turn, under then, which shows what the agent kept")
+		v.failAt("kill", "kill needs a later turn to show what the agent kept; add one under the key then")
 	}
 	if n := len(turn.Model); !isLast && n > 0 && turn.Model[n-1].Stop == "" && len(callsOf(turn.Model[n-1:])) > 0 {
-		v.in(func() { v.fail("a turn that another follows must end with an answer without calls; add a say") }, "model", n-1)
+		v.in(func() { v.fail("every turn but the last must end with an answer without calls; add a step with say") }, "model", n-1)
 	}
 	for k, decisions := range [][]Decision{turn.Allow, turn.Deny} {
 		for i, d := range decisions {
@@ -85,13 +85,13 @@ func (v *validator) checkActs(turn UserTurn, first int, isLast bool) {
 // checkArrival checks how a prompt follows the turn before it, whose first step is given.
 func (v *validator) checkArrival(turn, before UserTurn, first int) {
 	if turn.User != "" && !serverName.MatchString(turn.User) {
-		v.failAt("user", "the user's name %.80q must be 1 to 32 of A-Z a-z 0-9 _ -", turn.User)
+		v.failAt("user", "the user's name %.80q must be 1 to 32 characters from A-Z a-z 0-9 _ -", turn.User)
 	}
 	if turn.At != "" {
 		v.in(func() { v.checkHold(turn.At, before, first) }, "at")
 	}
 	if turn.At != "" && turn.Restart {
-		v.failAt("at", "a prompt cannot come early to an agent that is started again for it")
+		v.failAt("at", "at sends this prompt during the turn before, but the agent is restarted after that turn (by restart, switch, kill or quit); remove one of the two")
 	}
 	if turn.Restart && slices.ContainsFunc(v.scenario.Then, func(t UserTurn) bool { return t.User != "" }) {
 		v.fail("a conversation cannot have both a restart and a second user")
@@ -131,7 +131,7 @@ func (v *validator) checkHold(event string, turn UserTurn, first int) {
 	case "called", "asked":
 		v.checkCalled(ToolRef(subject), turn)
 		if server, _ := ToolRef(subject).Split(); kind == "called" && v.err == nil && v.servers[server].Real != nil {
-			v.fail("the kit cannot hold a call to the real server %s", server)
+			v.fail("the kit cannot pause a call to the real server %s, so this event needs a scripted server", server)
 		}
 	case "summary":
 		if subject != "" {
@@ -144,7 +144,7 @@ func (v *validator) checkHold(event string, turn UserTurn, first int) {
 		case err != nil || strconv.Itoa(step) != number || inStream && kind == "retry":
 			v.fail(`the event %.80q is not like "step 2", "step 2 at text" or "retry 2"`, event)
 		case step < first || step > last:
-			v.fail("step %d is not of that turn, whose steps are %d to %d", step, first, last)
+			v.fail("step %d is not in that turn, whose steps are %d to %d", step, first, last)
 		case inStream:
 			v.checkName("point", point, []string{"start", "thinking", "text", "arguments", "call", "end"})
 		case kind == "retry" && len(v.scenario.entryAt(step).Faults) == 0:

@@ -53,7 +53,7 @@ func DecodeTranscript(name string, data []byte) (*Transcript, error) {
 	}
 	switch {
 	case file.Version > transcriptVersion:
-		return nil, fmt.Errorf("%s: transcript version %d is newer than this mcpconform reads (%d): upgrade it", name, file.Version, transcriptVersion)
+		return nil, fmt.Errorf("%s: transcript version %d is newer than this mcpconform reads (%d): upgrade mcpconform", name, file.Version, transcriptVersion)
 	case file.Version < 1 || file.Exchanges == nil:
 		return nil, fmt.Errorf(`%s: not a transcript: it lacks "version" or "exchanges"`, name)
 	}

@@ -94,7 +94,7 @@ func (f *agentFlags) run(cmd *cobra.Command, words []string) error {
 	}
 	atTerminal := isTerminal(cmd.InOrStdin())
 	if len(words) == 0 && settings > 0 && !atTerminal {
-		return errors.New("these flags need a prompt or a terminal; otherwise the run input on stdin holds the settings")
+		return errors.New("these flags need a prompt or a terminal; give a prompt as an argument, or drop the flags and put the settings in the run input on stdin")
 	}
 	if err := overwrite.Check([]overwrite.Output{{Flag: "--events", Path: f.events, Kind: overwrite.Events}}, f.servers.config); err != nil {
 		return err

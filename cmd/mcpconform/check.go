@@ -86,10 +86,10 @@ func check(cmd *cobra.Command, out *outputs, args []string, strict bool) error {
 		r.Results = append(r.Results, result)
 	}
 	if len(r.Results) == 0 && !r.Interrupted {
-		return fmt.Errorf("%s: no recording with model or MCP traffic is there", strings.Join(args, ", "))
+		return fmt.Errorf("%s: found no recording with model or MCP traffic", strings.Join(args, ", "))
 	}
 	if passedOver > 0 && !out.quiet {
-		console.Note(fmt.Sprintf("Files with no model or MCP traffic, passed over: %d (-v lists them)", passedOver))
+		console.Note(fmt.Sprintf("Files with no model or MCP traffic, skipped: %d (-v lists them)", passedOver))
 	}
 	if partial > 0 && !out.quiet {
 		console.Note(fmt.Sprintf("Recordings that lack the evidence for some rules: %d (-v lists the rules)", partial))

@@ -120,7 +120,7 @@ func (o *outputs) finish(cmd *cobra.Command, r *report.Report) error {
 	notes = append(notes, o.baseline.ApplyAll(r)...)
 	if o.baseline != nil && r.Shard.Count == 0 {
 		if unplayed := o.baseline.Unplayed(r); len(unplayed) > 0 {
-			notes = append(notes, fmt.Sprintf("Left alone in %s, since they did not run (%d): %s",
+			notes = append(notes, fmt.Sprintf("Entries of %s that were not checked, since their scenarios did not run (%d): %s",
 				o.baselinePath, len(unplayed), safetext.Cut(strings.Join(unplayed, ", "), 100)))
 		}
 	}

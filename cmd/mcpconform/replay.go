@@ -35,7 +35,7 @@ SIGINT or SIGTERM ends the replay.`,
 			case err != nil:
 				return err
 			case outcome.Incomplete():
-				fmt.Fprintln(cmd.ErrOrStderr(), "a recorded model request or tool call never came; to replay only a part, give --allow-unused")
+				fmt.Fprintln(cmd.ErrOrStderr(), "the agent never made a model request or tool call that was recorded; to replay only a part, give --allow-unused")
 			case !strict || len(outcome.Unused) == 0:
 				return nil
 			}

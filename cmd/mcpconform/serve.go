@@ -135,7 +135,7 @@ func (f *serveFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	case <-world.Overrun():
-		return fmt.Errorf("too much to judge as one run: %s; a mock server is --repeat", world.Excess())
+		return fmt.Errorf("too much to judge as one run: %s; to use serve as a mock server, add --repeat", world.Excess())
 	}
 
 	transcript := world.Finish(exit)

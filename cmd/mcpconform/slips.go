@@ -19,7 +19,7 @@ import (
 // helpOrRefuse is mcpconform with no command. With an agent after "--" it must not exit with 0, which CI takes for a pass.
 func helpOrRefuse(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return errors.New("a command must come before --, as in: mcpconform run -- ./my-agent")
+		return errors.New("a subcommand such as run must come before --, as in: mcpconform run -- ./my-agent")
 	}
 	return cmd.Help()
 }
@@ -65,7 +65,7 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 // refuseProgram catches an agent's command that stands among the selectors for want of "--".
 func refuseProgram(selectors []string) error {
 	if at := slices.IndexFunc(selectors, isProgram); at >= 0 {
-		return fmt.Errorf("%q is no scenario; an agent's command goes after --, as in: mcpconform run -- %s",
+		return fmt.Errorf("%q is not a scenario; an agent's command goes after --, as in: mcpconform run -- %s",
 			selectors[at], strings.Join(selectors[at:], " "))
 	}
 	return nil

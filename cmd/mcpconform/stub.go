@@ -67,7 +67,7 @@ func (f *stubFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if f.options.Registry != "" && spec.Relay == nil {
-		return fmt.Errorf("--registry needs a relay, and server %s is none", spec.Name)
+		return fmt.Errorf("--registry needs a relay, and server %s is not one", spec.Name)
 	}
 	f.options.Log = filterLog(cmd)
 	if f.options.Extensions, err = loadFilters(cmd, f.filters); err != nil {

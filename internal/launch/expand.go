@@ -108,7 +108,7 @@ func (e *expansion) arguments(group argument, data fields, at yamlfile.Path) []s
 	holds := func(key, name string) bool {
 		value, known := data[name]
 		if !known && e.err == nil {
-			e.err = e.file.errorf(under(at, key), "%s takes the name of a field, and %q is none; %s",
+			e.err = e.file.errorf(under(at, key), "%s needs the name of a field, and there is no field %q; %s",
 				key, name, suggest.Hint(name, slices.Sorted(maps.Keys(data))))
 		}
 		return isSet(value)

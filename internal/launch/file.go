@@ -260,15 +260,15 @@ func (f *launchFile) check() error {
 func (f *launchFile) checkWays() error {
 	switch {
 	case f.HTTP != nil && (f.Resume != nil || f.ACP != nil):
-		return f.errorf(yamlfile.Path{"http"}, "http carries every prompt, so it does not go with resume or acp")
+		return f.errorf(yamlfile.Path{"http"}, "http cannot be used with resume or acp, since it already sends every prompt of a conversation")
 	case f.Resume != nil && f.ACP != nil:
 		return f.errorf(yamlfile.Path{"resume"}, "give resume or acp, not both: each is a way to hold a conversation")
 	case f.HTTP == nil:
 		return nil
 	case !strings.HasPrefix(f.HTTP.Path, "/"):
-		return f.errorf(yamlfile.Path{"http", "path"}, "path starts with a slash, as in /chat; the kit chooses the host and the port")
+		return f.errorf(yamlfile.Path{"http", "path"}, "path must start with a slash, as in /chat; the kit chooses the host and the port")
 	case f.HTTP.Ready != "" && (f.HTTP.Ready[0] != '/' || isTemplate(f.HTTP.Ready) || !isPath(f.HTTP.Ready)):
-		return f.errorf(yamlfile.Path{"http", "ready"}, "ready is a plain path that starts with a slash, as in /healthz")
+		return f.errorf(yamlfile.Path{"http", "ready"}, "ready must be a plain path that starts with a slash, as in /healthz")
 	}
 	for name := range f.HTTP.Headers {
 		if !headerName.MatchString(name) {

@@ -123,13 +123,13 @@ func templateError(err error, data fields) error {
 	if match := missingKey.FindStringSubmatch(message); match != nil {
 		name, known := match[1], slices.Sorted(maps.Keys(data))
 		if name == "server" {
-			return errors.New(".server is known only under login, and in a group of arguments with each: mcp")
+			return errors.New(".server can be used only under login, or in a group of arguments that has `each: mcp`")
 		}
 		if servers, _ := data["mcp"].([]fields); len(servers) > 0 {
 			known = append(known, slices.Sorted(maps.Keys(servers[0]))...)
 		}
 		if slices.Contains(known, name) {
-			return fmt.Errorf("%q is not a field here; inside range, a server's fields start with . and the others with $", name)
+			return fmt.Errorf("%q is not a field here; a server's fields work only inside range, as in {{.url}}, and there the others need a $, as in {{$.prompt}}", name)
 		}
 		return fmt.Errorf("unknown field %q; %s", name, suggest.Hint(name, known))
 	}

@@ -80,7 +80,7 @@ func (s *Spec) UseACP() error {
 	if f := s.file; s.function != nil {
 		return errors.New("--acp needs the command of an agent that speaks it, after --")
 	} else if f != nil && f.ACP == nil && (f.HTTP != nil || f.Resume != nil || f.Stdin != nil || len(f.Output) > 0) {
-		return errors.New("ACP has the agent's stdin and stdout to itself, so it does not go with stdin, output, resume or http")
+		return errors.New("ACP uses the agent's stdin and stdout, so it cannot be used with a launch file that has stdin, output, resume or http")
 	}
 	s.acp = true
 	return nil
@@ -102,7 +102,7 @@ func (s *Spec) Cannot(needs ...Need) string {
 		case way == byLines && s.file != nil && (s.file.Stdin != nil || len(s.file.Output) > 0):
 			return "it needs a conversation, and the launch file has none of resume, acp and http"
 		case way == byHTTP && need == Users && !s.file.HTTP.namesConversation():
-			return "it needs a second user, and the request under http does not hold {{.conversation}}"
+			return "it needs a second user, and the request under http does not use {{.conversation}}"
 		case way == byACP && need == Resume && known && resumes == false:
 			return "it needs session/load or session/resume, and the agent's answer to initialize offers neither"
 		}

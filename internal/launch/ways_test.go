@@ -98,16 +98,16 @@ func TestWhatEachWayCarries(t *testing.T) {
 
 func TestMistakesInAWayAreFoundAtLoad(t *testing.T) {
 	for text, want := range map[string]string{
-		"http: {path: chat}":                                    ":3: path starts with a slash",
-		"http: {path: /, ready: healthz}":                       ":3: ready is a plain path",
+		"http: {path: chat}":                                    ":3: path must start with a slash",
+		"http: {path: /, ready: healthz}":                       ":3: ready must be a plain path",
 		"http: {path: '/?q={{.prompt}}'}":                       "{{urlquery .prompt}}",
 		"http: {path: /, headers: {'a b': c}}":                  "cannot name a header",
 		"http:\n  path: /\n  body: '{\"q\": \"{{.prompt}}\"}'":  ":5: the body is not JSON for every prompt",
 		"http:\n  path: /\n  body: '{{json .conversaton}}'":     `:5: bad template: unknown field "conversaton"`,
-		"http: {path: /}\nresume: {}":                           "does not go with resume",
-		"protocol: acp\nstdin: hi":                              ":3: ACP has the agent's stdin",
+		"http: {path: /}\nresume: {}":                           "cannot be used with resume",
+		"protocol: acp\nstdin: hi":                              ":3: ACP uses the agent's stdin",
 		"resume:\n  args:\n    - a\n    - '{{.promt}}'":         `:6: bad template: unknown field "promt"`,
-		"acp:\n  args: [{unless: aprove, args: --yes}]":         `:4: unless takes the name of a field`,
+		"acp:\n  args: [{unless: aprove, args: --yes}]":         `:4: unless needs the name of a field`,
 		"env: {A: '{{if .turns}}a{{else}}{{.nothing}}{{end}}'}": `unknown field "nothing"`,
 	} {
 		_, err := Load(write(t, "version: 1\ncommand: agent\n"+text))

@@ -64,7 +64,7 @@ func (r *entryReader) read() (s Server) {
 	case "ws", "websocket", "sdk", "sse-ide", "ws-ide", "claudeai-proxy":
 		r.fail(kind, "the type %q: %w", transport, errors.ErrUnsupported)
 	default:
-		r.fail(kind, "the type %.20q is none of stdio, http and sse", kind.Str)
+		r.fail(kind, "the type %.20q is not stdio, http or sse", kind.Str)
 	}
 	if urlKey == "httpUrl" || r.dialect == codex {
 		transport = "http"

@@ -161,7 +161,7 @@ func TestEntryThatCannotBeUsed(t *testing.T) {
 		`{"command": "x", "env": ["A=secret"]}`:                                             "env must be an object",
 		`{"command": "x", "env": {"A": {"B": "secret"}}}`:                                   "env.A must be a string",
 		`{"command": "x 'secret"}`:                                                          "unfinished quote",
-		`{"type": "sdtio", "command": "x"}`:                                                 "none of stdio",
+		`{"type": "sdtio", "command": "x"}`:                                                 "is not stdio, http or sse",
 		`{"command": "x", "env": {"A": "secret\u0000"}}`:                                    "env.A has a NUL",
 		`{"command": []}`:          "must name a program",
 		`{"url": "h.test/secret"}`: "must start with http",

@@ -59,7 +59,7 @@ func (d *decoder) parse(text []byte) (*yaml.Node, error) {
 	case err != nil:
 		return nil, d.explain(text, err)
 	case len(roots) == 0:
-		return nil, fmt.Errorf("%s: %w but for comments", d.file, textfile.ErrEmpty)
+		return nil, fmt.Errorf("%s: %w except for comments", d.file, textfile.ErrEmpty)
 	case len(roots) > 1:
 		return nil, d.errorf(roots[1].Line, "a second YAML document starts here; a file holds only one")
 	}

@@ -46,7 +46,7 @@ func (b *Baseline) Write(w io.Writer) error {
 	}
 	text := blankLines.ReplaceAll(encoded.Bytes(), nil)
 	if again, err := parseBaseline(b.name, text); err != nil || !slices.EqualFunc(again.entries, b.entries, sameListing) {
-		return fmt.Errorf("its entries cannot be changed where they stand; write them out as a plain list under %q", "failures")
+		return fmt.Errorf("its entries cannot be updated in the form that they have; rewrite them as a plain list under %q", "failures")
 	}
 	_, err := w.Write(text)
 	return err

@@ -77,7 +77,7 @@ type Options struct {
 	Ignore []string
 	// Pace replays with the recorded delays.
 	Pace bool
-	// AllowUnused lets a replay pass even if a recorded model request or tool call never came.
+	// AllowUnused lets a replay pass even if the agent never made a model request or tool call that was recorded.
 	AllowUnused bool
 	// Log gets each miss and each problem as it happens, and the standard error of stdio servers. Nil means nowhere.
 	Log io.Writer
@@ -255,7 +255,7 @@ func (c *Cassette) close(end tape.End) (Summary, error) {
 	}
 	problem := c.problemsAt(end)
 	if problem != nil {
-		c.Fail("a part of the run went past the recorder")
+		c.Fail("some of the agent's traffic did not go through the recorder")
 	}
 	c.mu.Lock()
 	summary := c.summary
@@ -312,7 +312,7 @@ func Client(t TB, path string, options Options) *http.Client {
 			t.Errorf("%s: %s", path, miss)
 		}
 		if options.Mode == Replay && summary.Incomplete() && passed(t) {
-			t.Errorf("%s: a recorded model request or tool call never came: %s", path, summary)
+			t.Errorf("%s: the agent never made a model request or tool call that was recorded: %s", path, summary)
 		} else if len(summary.Unused) > 0 {
 			t.Logf("%s: %s", path, summary)
 		}

@@ -55,7 +55,7 @@ func (p *proxy) keepPublicHeaders(req *http.Request, server Server) {
 		return
 	}
 	if _, warned := p.guard.warned.LoadOrStore(server.Name, true); !warned {
-		fmt.Fprintf(p.cassette.options.Log, "server %s was asked at the model's address, so it does not get the agent's own headers: give the agent the server's URL\n", server.Name)
+		fmt.Fprintf(p.cassette.options.Log, "the agent reached server %s through the model's address, so its own headers are not passed on: give the agent the server's URL\n", server.Name)
 	}
 }
 

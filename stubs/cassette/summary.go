@@ -153,11 +153,11 @@ func (c *Cassette) problemsAt(end tape.End) error {
 	}
 	for _, server := range c.options.Servers {
 		if !c.reached[server.Name] {
-			problems = append(problems, fmt.Errorf("server %s got no traffic, so a replay might call it live: give the agent the recorder's address for it, or leave it out", server.Name))
+			problems = append(problems, fmt.Errorf("server %s got no traffic, so the agent may be calling it directly, and would in a replay too: give the agent the recorder's address for it, or leave it out", server.Name))
 		}
 	}
 	if c.options.Upstream != "" && !c.reached[""] && end == tape.Finished {
-		problems = append(problems, errors.New("the upstream got no traffic, so a replay might call it live: give the agent the recorder's address for it, or leave it out"))
+		problems = append(problems, errors.New("the upstream got no traffic, so the agent may be calling it directly, and would in a replay too: give the agent the recorder's address for it, or leave it out"))
 	}
 	return errors.Join(problems...)
 }

@@ -50,9 +50,9 @@ type extension struct {
 func (h *cassetteHead) check(name string, lines int) error {
 	switch {
 	case h.Version > vcr.CassetteFormatVersion:
-		return fmt.Errorf("%s: cassette version %d is newer than this mcpconform reads (%d): upgrade it", name, h.Version, vcr.CassetteFormatVersion)
+		return fmt.Errorf("%s: cassette version %d is newer than this mcpconform reads (%d): upgrade mcpconform", name, h.Version, vcr.CassetteFormatVersion)
 	case h.Own != nil && h.Own.Version > ownVersion:
-		return fmt.Errorf("%s: format version %d is newer than this mcpconform reads (%d): upgrade it", name, h.Own.Version, ownVersion)
+		return fmt.Errorf("%s: format version %d is newer than this mcpconform reads (%d): upgrade mcpconform", name, h.Own.Version, ownVersion)
 	case h.Own != nil && !slices.Contains([]End{Finished, Stopped, Interrupted, Extended}, h.End):
 		return fmt.Errorf(`%s:%d: the file is cut off: its last line, such as "end: finished", is missing`, name, lines)
 	}

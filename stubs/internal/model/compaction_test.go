@@ -18,6 +18,8 @@ const compacting = `model:
 var summaryRequests = map[string]func(c *client){
 	"an instruction":                  func(c *client) { c.add(user("Summarize the conversation.")) },
 	"an instruction in unknown words": func(c *client) { c.add(user("Fasse dich kurz.")) },
+	"an instruction and a reminder":   func(c *client) { c.add(user("Fasse dich kurz.")); c.add(user("<reminder>6 messages</reminder>")) },
+	"an instruction in tags":          func(c *client) { c.add(user("Halt.")); c.add(user("<task>Summarize the conversation.</task>")) },
 	"a prompt of its own":             func(c *client) { c.System = say("Fasse zusammen."); c.withoutTools(); c.add(user("Los.")) },
 	"the older half":                  func(c *client) { c.Messages = c.Messages[:3]; c.add(user("Write a summary of this.")) },
 	"a flattened history":             func(c *client) { c.Tools, c.Messages = nil, []llm.Message{user(c.Text())} },
@@ -66,6 +68,7 @@ func TestScriptGoesOnWithoutASummary(t *testing.T) {
 		"keeps all":            func(*client) {},
 		"keeps the last round": func(c *client) { c.Messages = append(c.Messages[:1], c.Messages[3:]...) },
 		"keeps the prompt":     func(c *client) { c.Messages = c.Messages[:1] },
+		"adds a reminder":      func(c *client) { c.add(user("<reminder>5 messages</reminder>")) },
 		"says what it dropped": func(c *client) {
 			c.Messages = append(c.Messages[:1], c.Messages[3:]...)
 			c.add(user("[1 round dropped]"))

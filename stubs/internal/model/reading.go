@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ func (p *progress) read(in *incoming) *reading {
 			r.calls++
 		}
 	}
-	if text := closingText(r.items); !p.script.isPrompt(text) {
+	if text := p.script.closingText(r.items); !p.script.isPrompt(text) {
 		r.instruction = text
 	}
 	const voiceBytes = 120
@@ -104,14 +105,20 @@ func (r *reading) systemText() (text string) {
 
 // closingText returns the last text that the agent put after the model's last turn and its results. It passes over
 // a system message in tags, such as a count of tokens, which an agent adds to every request whatever that asks for.
-func closingText(items []item) string {
+// A user's text in tags may be such a reminder too, as Gemini has no system messages, so it comes with the text before it.
+func (sc *script) closingText(items []item) (closing string) {
 	for _, it := range slices.Backward(items) {
-		if it.byModel || it.Kind == llm.Result {
+		if it.byModel || it.Kind == llm.Result || closing != "" && sc.isPrompt(it.Text) {
 			break
 		}
-		if text := strings.TrimSpace(it.Text); it.Kind == llm.Text && text != "" && (!it.bySystem || text[0] != '<') {
-			return it.Text
+		text := strings.TrimSpace(it.Text)
+		switch {
+		case it.Kind != llm.Text || text == "":
+		case text[0] != '<' || sc.isPrompt(text):
+			return strings.TrimSuffix(it.Text+"\n"+closing, "\n")
+		case !it.bySystem:
+			closing = cmp.Or(closing, it.Text)
 		}
 	}
-	return ""
+	return closing
 }

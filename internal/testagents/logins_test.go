@@ -117,3 +117,23 @@ func TestOnlyALoginInMidRunMayBeLeftUndone(t *testing.T) {
 		}
 	}
 }
+
+func TestRefreshBeforeEachCallMayCostThatCall(t *testing.T) {
+	t.Parallel()
+	s, early := must(scenarios.Select([]string{"oauth/refresh-keeps-failing"}))[0], oauthClient{refreshesEachCall: true}.twist
+	firstCall := func(r *request) bool { return r.rpc() == "tools/call" && gjson.Get(r.body, "params.name").Str == "add" }
+	secondStep := func(r *request) bool { return toModel(r) && gjson.Get(r.body, "messages.#").Int() > 1 }
+	for name, c := range map[string]struct {
+		twist Twist
+		want  int
+	}{
+		"it tells the model":                    {early, 0},
+		"it stops with an error":                {all(neverSends(secondStep), early), 0},
+		"it loses a call before any refresh":    {all(neverSends(firstCall), oauthClient{}.twist), 2},
+		"it stops though no refresh has failed": {all(neverSends(secondStep), oauthClient{}.twist), 2},
+	} {
+		if got, result := gravity(t, Mutant{Twist: c.twist}, s); got != c.want {
+			t.Errorf("%s: want the gravity %d, got:\n%s", name, c.want, result)
+		}
+	}
+}

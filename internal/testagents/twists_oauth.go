@@ -22,6 +22,8 @@ type oauthClient struct {
 	// These are right too.
 	redirect, authMethod, clientURL string
 	neverRefreshes, looksFirst      bool
+	// refreshesEachCall takes its token to be about to expire, and fails a call for which it gets no new one.
+	refreshesEachCall bool
 
 	// ignores says which challenges are passed up as failures, with no attempt to cure them.
 	ignores func(r *request, loggedIn bool) bool
@@ -96,6 +98,11 @@ func (c oauthClient) with(input gjson.Result, store *sync.Map) Twist {
 }
 
 func (c oauthClient) carry(r *request, a *account, preset gjson.Result) (*http.Response, error) {
+	if c.refreshesEachCall && r.rpc() == "tools/call" {
+		if err := c.refreshEarly(r, a); err != nil {
+			return nil, err
+		}
+	}
 	for try := 1; ; try++ {
 		token := a.get().access
 		if token != "" {
@@ -120,6 +127,22 @@ func (c oauthClient) carry(r *request, a *account, preset gjson.Result) (*http.R
 			return nil, refused
 		}
 	}
+}
+
+// refreshEarly leaves a grant that was revoked to the challenge that follows.
+func (c oauthClient) refreshEarly(r *request, a *account) error {
+	a.busy <- struct{}{}
+	defer func() { <-a.busy }()
+	g := a.get()
+	if g.refresh == "" {
+		return nil
+	}
+	err := c.getTokens(r, &g, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.refresh}})
+	if errors.Is(err, errInvalidGrant) {
+		g.refresh, err = "", nil
+	}
+	a.put(g)
+	return err
 }
 
 func (c oauthClient) renew(r *request, a *account, refused string, challenge *http.Response, preset gjson.Result) error {

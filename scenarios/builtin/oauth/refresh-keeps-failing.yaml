@@ -15,5 +15,5 @@ model:
   - call: calc/sub
   - say: done
 varies:
-  - lines: ["step 2 r* calc/mul *", "step 3 *", "step 4 *", "outcome *"]
-    why: The agent may log in again, tell the model, or stop with an error.
+  - lines: ["step 1 r* calc/add *", "step 2 *", "step 3 *", "step 4 *", "outcome *"]
+    why: The agent may log in again, tell the model, or stop with an error. One that refreshes early meets the failure at its first call.

@@ -153,10 +153,49 @@ def test_a_cassette(project, provider, monkeypatch):
 
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     run(project, marker + "def test(): assert ask('hi') == 'hello'").assert_outcomes(passed=1)
-    run(project, marker + "def test(): pass").assert_outcomes(failed=1)
+    silent = run(project, marker + "def test(): pass")
+    silent.assert_outcomes(failed=1)
+    silent.stdout.fnmatch_lines(["*no request came*at import*inside the test*"])
     swallowed = run(project, marker + "def test():\n    with pytest.raises(OSError): ask('changed')")
     swallowed.assert_outcomes(failed=1)
     swallowed.stdout.fnmatch_lines(["MISS*", '*+ "changed"*'])
+
+
+def test_clients_made_at_import_use_the_cassette(project, monkeypatch):
+    project.makepyfile("""
+import asyncio, anthropic, openai, pytest
+claude, gpt = anthropic.Anthropic(max_retries=0), openai.AsyncOpenAI(max_retries=0)
+hi = [{"role": "user", "content": "hi"}]
+
+@pytest.mark.cassette(upstream=str(claude.base_url))
+def test_sync():
+    assert claude.messages.create(model="claude-sonnet-5", max_tokens=99, messages=hi).content[0].text == "hello"
+
+@pytest.mark.cassette(upstream=str(gpt.base_url))
+def test_async():
+    assert asyncio.run(gpt.chat.completions.create(model="gpt-5.2", messages=hi)).choices[0].message.content == "hello"
+""")
+    command = [binary(), "serve", "hello.yaml", "--repeat", "--stdin"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdout.readline()
+        for name, value in json.loads(server.stdout.readline())["env"].items():
+            monkeypatch.setenv(name, value)
+        project.runpytest_subprocess("--record-cassettes").assert_outcomes(passed=2)
+    project.runpytest_subprocess().assert_outcomes(passed=2)
+
+
+def test_a_client_that_goes_round_the_cassette_is_stopped(project, provider):
+    upstream = provider("hello.yaml")["endpoint"]
+    test = f"@pytest.mark.cassette(upstream={upstream!r})\ndef test():\n    ask('hi')\n"
+    run(project, test, "--record-cassettes").assert_outcomes(passed=1)
+    cassette = project.path / "cassettes/test_it/test.yaml"
+    recorded = cassette.read_text()
+    test += f"    os.environ['ANTHROPIC_BASE_URL'] = {upstream!r}\n    with pytest.raises(OSError): ask('hi')"
+    for args in [], ["--record-cassettes"]:
+        result = run(project, test, *args)
+        result.assert_outcomes(failed=1)
+        result.stdout.fnmatch_lines(["*tried to reach 127.0.0.1:* directly*inside the test*"])
+    assert cassette.read_text() == recorded
 
 
 def test_each_parameter_has_its_own_cassette(project, provider):

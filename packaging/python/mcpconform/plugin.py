@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
+from mcpconform import _bypass
 from mcpconform._process import Process, Refused, flags
 
 # The test runs in pytest's process, so this stands in for it as the command of record and replay.
@@ -24,6 +26,7 @@ _REPLAY_ONLY = ("pace", "strict", "allow_unused")
 # The test's processes, each with what gives its last line, from whether the test has passed so far.
 _RUNNING = pytest.StashKey[list[tuple[Process, Callable[[bool], str]]]]()
 _SERVES = pytest.StashKey[bool]()
+_REFUSED = pytest.StashKey[set[str]]()
 
 
 @dataclass(slots=True)
@@ -76,7 +79,9 @@ def _mcpconform_cassette(request: pytest.FixtureRequest) -> None:
     args = _cassette_args(request, *marker.args, **marker.kwargs)
     process, environ = _start(request, [*args, "--", sys.executable, "-I", "-S", "-c", _STAND_IN])
     request.node.stash[_RUNNING].append((process, lambda passed: "passed" if passed else ""))
-    _set_environ(request.getfixturevalue("monkeypatch"), environ)
+    monkeypatch = request.getfixturevalue("monkeypatch")
+    request.node.stash[_REFUSED] = _bypass.prevent(monkeypatch, environ, marker.kwargs.get("upstream"))
+    _set_environ(monkeypatch, environ)
 
 
 def _cassette_args(
@@ -127,9 +132,13 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
 
 def _verdicts(item: pytest.Item, passed: bool) -> tuple[bool, str]:
     words = []
+    if refused := item.stash.get(_REFUSED, None):
+        passed = False
+        words.append(f"The test tried to reach {', '.join(sorted(refused))} directly. {_bypass.CURE}")
     # A cassette was started first and ends last, so that a failed scenario keeps the older recording.
     for process, last_line in item.stash.get(_RUNNING, [])[::-1]:
         status, said = process.end(last_line(passed))
         passed = passed and status == 0
-        words.append(said)
+        # The binary's own hint is about a command, which a test does not have.
+        words.append(re.sub(r"does the agent use the proxy's URL\?.*", f"no request came. {_bypass.CURE}", said))
     return passed, "\n\n".join(reversed(words))

@@ -195,10 +195,11 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 		transcript.Exit.Killed = cmp.Or(exit.Killed, "it sent "+excess)
 		keepStart(transcript)
 	}
+	hidden := a.given
 	if a.worker != nil {
-		a.worker.complete(transcript)
+		hidden = append(a.worker.complete(transcript), hidden...)
 	}
-	transcript.Mask(a.given)
+	transcript.Mask(hidden)
 	return transcript, job, world.Err()
 }
 

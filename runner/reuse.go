@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -41,6 +42,8 @@ type worker struct {
 	network sim.Network
 	traces  *traces
 	played  []Case
+	// printedKeys counts the scenarios in which it printed a key.
+	printedKeys int
 	// late says that it printed something for one scenario while the kit was playing another.
 	late atomic.Bool
 }
@@ -56,7 +59,7 @@ func (a *agent) newWorker() *worker {
 func (w *worker) warm() bool { return w != nil && len(w.played) > 0 }
 
 // outOfStep reports whether what the process printed for one scenario may have been taken for another's, or missed.
-func (w *worker) outOfStep() bool { return w != nil && (w.late.Load() || w.loop.Surplus()) }
+func (w *worker) outOfStep() bool { return w != nil && (w.late.Load() || w.loop.Late()) }
 
 func (w *worker) spent() bool { return w.loop.Over() || w.outOfStep() }
 
@@ -84,14 +87,17 @@ func (w *worker) close() {
 	w.lease.Release()
 }
 
-// complete adds to a transcript, before it is masked, what only the worker knows.
-func (w *worker) complete(t *sim.Transcript) {
-	w.loop.AddLogs(t.Exit)
+// complete adds to a transcript, before it is masked, what only the worker knows. It returns all the keys that the process has had.
+func (w *worker) complete(t *sim.Transcript) (keys []string) {
+	if w.loop.AddLogs(t.Exit); printsKeys(t.Exit) {
+		w.printedKeys++
+	}
 	// Always list the previous scenario's key, so that reuse/keeps-runs-apart counts as exercised.
 	if t.Earlier = w.traces.in(t); len(t.Earlier) == 0 && w.warm() {
 		t.Earlier = []sim.Trace{{Name: w.traces.secrets[w.traces.lastKey], Value: w.traces.lastKey}}
 	}
 	w.traces.learn(t)
+	return slices.Collect(maps.Keys(w.traces.secrets))
 }
 
 // pool holds the workers that are between scenarios.
@@ -173,9 +179,15 @@ func holds(p played) bool { return p.Status == report.Pass || p.Status == report
 
 func isLeak(f report.Finding) bool { return f.Rule == rules.KeepsRunsApart && f.Level != report.Note }
 
-// inDoubt reports whether a verdict rests on the output of a process that is out of step. A leak in a request does not.
-func (p played) inDoubt() bool {
-	return p.by.outOfStep() && !slices.ContainsFunc(p.Findings, func(f report.Finding) bool { return isLeak(f) && f.Exchange > 0 })
+// inDoubt reports whether a verdict rests on the output of a process that is out of step.
+func (p played) inDoubt() bool { return p.by.outOfStep() }
+
+// sendsLeak reports whether the agent was found to send something of an earlier scenario in a request.
+func (p played) sendsLeak() bool {
+	return slices.ContainsFunc(p.Findings, isLeak) && slices.ContainsFunc(p.transcript.Exchanges, func(x *sim.Exchange) bool {
+		sent := fmt.Sprint(x.Request.URL, x.Request.Header) + string(x.Request.Body.Bytes())
+		return slices.ContainsFunc(p.transcript.Earlier, func(trace sim.Trace) bool { return strings.Contains(sent, trace.Value) })
+	})
 }
 
 // playReused plays a case in a process that plays others too, or in its own if that one is out of step.
@@ -184,16 +196,44 @@ func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
 	defer func() { s.release(w) }()
 	reused := s.playOnce(ctx, c, player, &w)
 	p := reused
-	if !holds(p) && !p.OutOfTime && p.transcript != nil && len(w.played) > 1 && ctx.Err() == nil && !p.inDoubt() {
+	if !holds(p) && !p.OutOfTime && p.transcript != nil && len(w.played) > 1 && ctx.Err() == nil && (!p.inDoubt() || p.sendsLeak()) {
 		p = s.confirm(ctx, c, player, &w, reused)
+	}
+	if p.sendsLeak() {
+		p.by = nil // no late output explains that
+		return p
 	}
 	if p.OnlyWhenReused {
 		w.loop.End(ctx, warmLimit) // the result that was judged may be a late one, with the true one still to come
+	}
+	if p.transcript != nil && (p.OnlyWhenReused || slices.ContainsFunc(p.Findings, isLeak) || p.by.printedKeys == 1) && s.logsLate(ctx, player, p) {
+		p.by.late.Store(true)
+		reused.by.late.Store(true)
 	}
 	if p.inDoubt() || reused.inDoubt() {
 		return s.playOnce(ctx, c, player, nil)
 	}
 	return p
+}
+
+func printsKeys(exit *sim.Exit) bool { return exit.StdoutCanaries+exit.StderrCanaries != "" }
+
+// logsLate reports whether the keys in a run's output may be late lines of the scenarios that they were given in. When a
+// line arrives does not tell, so each of those is played in a fresh process, to see whether that prints a key by its end.
+func (s *Suite) logsLate(ctx context.Context, player agent, p played) bool {
+	return printsKeys(p.transcript.Exit) && slices.ContainsFunc(p.transcript.Earlier, func(trace sim.Trace) bool {
+		at := slices.IndexFunc(p.by.played, func(c Case) bool { return strings.HasSuffix(trace.Name, " "+c.Scenario.ID) })
+		if at < 0 {
+			return false
+		}
+		w, exit := player.newWorker(), new(sim.Exit)
+		defer w.close()
+		if s.playOnce(ctx, p.by.played[at], player, &w).transcript != nil {
+			w.loop.End(ctx, warmLimit)
+			w.loop.AddLogs(exit)
+		}
+		return printsKeys(exit)
+	})
 }
 
 // confirm plays a case that failed in a reused process again in a fresh one. That verdict counts, unless the reused process

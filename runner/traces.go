@@ -104,6 +104,7 @@ func (tr *traces) in(t *sim.Transcript) (found []sim.Trace) {
 		given += string(x.Response.Bytes())
 	}
 	addSecrets(t.Exit.Result)
+	addSecrets(fmt.Append(nil, t.Exit.StdoutCanaries, t.Exit.StderrCanaries))
 	slices.SortFunc(found, func(a, b sim.Trace) int { return strings.Compare(a.Name+a.Value, b.Name+b.Value) })
 	const enough = 20
 	return found[:min(len(found), enough)]

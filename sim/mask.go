@@ -34,6 +34,13 @@ func (t *Transcript) Mask(given []string) {
 			r.Replace(trace.Value, t.Earlier[i].Value)
 		}
 	}
+	// A given canary is one of an earlier scenario that was not seen in this one, but may be here in another spelling.
+	listed := r.Values()
+	for _, value := range given {
+		if strings.Contains(value, CanaryPrefix) && !slices.Contains(listed, value) {
+			r.Replace(value, canaryStandIn+"earlier]")
+		}
+	}
 	r.Add(given...)
 	// All is read before anything is changed, since a secret may show before the place that gives it away.
 	t.eachOutput(func(text string) string {

@@ -24,13 +24,14 @@ type Loop struct {
 	asked bool
 	// over says that the process is gone, or has been told to go.
 	over bool
-	// surplus says that it gave a result when it owed none.
-	surplus atomic.Bool
+	// logged counts the canaries that [Loop.AddLogs] has given out since the last run input.
+	logged int
+	late   atomic.Bool
 }
 
-// Surplus reports whether the process has given more results than it had run inputs. A result does not name its run
-// input, so any of them may then have been taken for the wrong one. It may be called at any time.
-func (l *Loop) Surplus() bool { return l.surplus.Load() }
+// Late reports whether the process has printed a result or a key between scenarios. A result does not name its run input,
+// so with one too many, any may have been taken for the wrong one. It may be called at any time.
+func (l *Loop) Late() bool { return l.late.Load() }
 
 // Loop returns a loop, whose process starts with its first run input. The caller must call [Loop.Close].
 func (s *Spec) Loop() *Loop { return &Loop{spec: s} }
@@ -120,10 +121,18 @@ func (l *Loop) open(s *Session) (way, error) {
 	return &lines{session: s}, nil
 }
 
-// ask drops what the agent printed after its last result, which belongs to no scenario.
-func (l *Loop) ask(c *child, p *plan) {
+// dropLogs forgets what the agent has printed, and notes a key in it that no scenario was judged by.
+func (l *Loop) dropLogs(c *child) {
+	if len(c.stdout.canaries)+len(c.stderr.canaries) > l.logged {
+		l.late.Store(true)
+	}
 	c.stdout.reset()
 	c.stderr.reset()
+	l.logged = 0
+}
+
+func (l *Loop) ask(c *child, p *plan) {
+	l.dropLogs(c)
 	l.asked = true
 	c.stdin.push(p.stdin)
 }
@@ -145,7 +154,7 @@ func (l *Loop) read(s *Session, line []byte) (taken bool) {
 		return false
 	}
 	if !l.asked {
-		l.surplus.Store(true)
+		l.late.Store(true)
 		return false
 	}
 	l.asked = false
@@ -160,6 +169,7 @@ func (l *Loop) AddLogs(exit *sim.Exit) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.child.addLogs(exit)
+	l.logged = len(s.child.stdout.canaries) + len(s.child.stderr.canaries)
 }
 
 // Over reports whether it is known that the process takes no further run input.
@@ -202,6 +212,7 @@ func (l *Loop) Close() {
 	}
 	l.End(context.Background(), 2*time.Second)
 	l.session.Close()
+	l.dropLogs(l.session.child)
 	l.session = nil
 	l.job.Store(new(Job)) // the last one holds its scenario's traffic
 }

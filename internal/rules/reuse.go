@@ -2,7 +2,7 @@ package rules
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/view"
 	"github.com/mcpconform/mcpconform/runner/report"
@@ -37,9 +37,22 @@ func checkRunsApart(run *view.Run, t *tally) {
 			t.expect(place == "", x, expected, "%s in %s", trace.Name, place)
 		}
 	}
-	if run.Exit != nil {
-		if at := slices.IndexFunc(run.Earlier, func(trace sim.Trace) bool { return bytes.Contains(run.Exit.Result, []byte(trace.Value)) }); at >= 0 {
-			t.expect(false, nil, expected, "%s in the result", run.Earlier[at].Name)
+	if run.Exit == nil {
+		return
+	}
+	for _, trace := range run.Earlier {
+		place := ""
+		switch {
+		case bytes.Contains(run.Exit.Result, []byte(trace.Value)):
+			place = "in the result"
+		case strings.Contains(run.Exit.StdoutCanaries, trace.Value):
+			place = "on stdout"
+		case strings.Contains(run.Exit.StderrCanaries, trace.Value):
+			place = "on stderr"
+		}
+		if place != "" {
+			t.expect(false, nil, expected, "%s %s", trace.Name, place)
+			return
 		}
 	}
 }

@@ -39,7 +39,7 @@ type agent struct {
 	// cpus is what the run shares with others.
 	cpus cpus
 	// requested, if set, is called at the agent's first request.
-	requested func()
+	requested func(warm bool)
 }
 
 func newAgent(p Params) (a *agent, err error) {
@@ -158,12 +158,9 @@ func (a *agent) playIn(ctx context.Context, world *stubs.World, s *scenarios.Sce
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stoppedAt, prompted := make(chan sim.Moment, 1), make(chan struct{}, len(s.Then))
-	toStart := a.patience * cmp.Or(a.params.Timeout, max(a.spec.Timeout, startLimit))
-	if a.worker.warm() {
-		toStart = min(toStart, warmLimit)
-	}
+	warm := a.worker.warm()
 	go func() {
-		if limit := a.awaitLimit(ctx, s, world, toStart, prompted); limit != nil {
+		if limit := a.awaitLimit(ctx, s, world, warm, prompted); limit != nil {
 			stoppedAt <- world.Now()
 			stop(limit)
 		}
@@ -228,7 +225,11 @@ func keepStart(t *sim.Transcript) {
 }
 
 // awaitLimit returns the first limit that the run passes, or nil once ctx ends.
-func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *stubs.World, toStart time.Duration, prompted <-chan struct{}) error {
+func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *stubs.World, warm bool, prompted <-chan struct{}) error {
+	toStart := a.patience * cmp.Or(a.params.Timeout, max(a.spec.Timeout, startLimit))
+	if warm {
+		toStart = min(toStart, warmLimit)
+	}
 	timer := time.NewTimer(toStart)
 	defer timer.Stop()
 	select {
@@ -239,7 +240,7 @@ func (a *agent) awaitLimit(ctx context.Context, s *scenarios.Scenario, world *st
 	case <-world.Started():
 	}
 	if a.requested != nil {
-		a.requested()
+		a.requested(warm)
 	}
 	limit := a.turnLimit(s)
 	for since := "its first request"; ; since = "the last prompt" {

@@ -14,7 +14,8 @@ const (
 	// longWait is the wait from which a scenario leaves the CPU to others once it has begun.
 	longWait = time.Second
 	// longRun is the time after which any other scenario is taken to be waiting, as one does in which the agent hangs.
-	longRun = 3 * time.Second
+	// A new process may still be loading code after its first request, and one that has played a scenario is not.
+	longRun, longWarmRun = 3 * time.Second, 300 * time.Millisecond
 	// How many scenarios run at once for each CPU: those that are known to wait, and others. Only one of the others computes;
 	// the rest have passed longRun. The limits bound memory, since each is a process.
 	waitersPerJob, othersPerJob = 3, 6
@@ -94,16 +95,22 @@ func (s *Suite) scheduleAgain(waited, worked []int, play func(n int, cpus cpus))
 type cpus chan struct{}
 
 // take waits for a CPU. A run calls requested at the agent's first request, which ends its start, and done at its end.
-func (c cpus) take(s *scenarios.Scenario) (requested, done func()) {
+func (c cpus) take(s *scenarios.Scenario) (requested func(warm bool), done func()) {
 	if c == nil {
 		return nil, func() {}
 	}
 	c <- struct{}{}
 	done = sync.OnceFunc(func() { <-c })
-	if expectedWait(s) >= longWait {
-		return done, done
-	}
-	return func() { time.AfterFunc(longRun, done) }, done
+	return func(warm bool) {
+		switch {
+		case expectedWait(s) >= longWait:
+			done()
+		case warm:
+			time.AfterFunc(longWarmRun, done)
+		default:
+			time.AfterFunc(longRun, done)
+		}
+	}, done
 }
 
 // expectedWait estimates how long a scenario keeps an agent waiting. What never ends by itself counts as the whole time

@@ -61,7 +61,7 @@ func TestSchedule(t *testing.T) {
 				time.Sleep(time.Second)
 				count(0, -1)
 				if requested != nil {
-					requested()
+					requested(false)
 				}
 				time.Sleep(cases[n].Scenario.Model[0].Delay)
 				count(-1, 0)
@@ -76,6 +76,21 @@ func TestSchedule(t *testing.T) {
 				t.Errorf("one job did not keep the order: %v", starts)
 			case jobs != 1 && longest > (waitersPerJob+othersPerJob)*time.Second:
 				t.Errorf("jobs %d: the longest began after %s", jobs, longest)
+			}
+		})
+	}
+}
+
+func TestARunThatGoesOnLeavesItsCPU(t *testing.T) {
+	s := scenarioOf(t, "model: [{say: hi}]")
+	for warm, want := range map[bool]time.Duration{false: longRun, true: longWarmRun} {
+		synctest.Test(t, func(t *testing.T) {
+			one, began := make(cpus, 1), time.Now()
+			requested, _ := one.take(s)
+			requested(warm)
+			one.take(s)
+			if got := time.Since(began); got != want {
+				t.Errorf("warm is %t: the next run began after %s, want %s", warm, got, want)
 			}
 		})
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,5 +72,40 @@ func TestSignalEndsAnAgentThatIgnoresIt(t *testing.T) {
 	_ = kit.Wait() // the exit code is checked below
 	if more := lines.Scan(); more || kit.ProcessState.ExitCode() != exitUnable {
 		t.Errorf("exit %d, and the agent wrote more: %v", kit.ProcessState.ExitCode(), more)
+	}
+}
+
+// The kit is held up writing a transcript into a pipe, while the agent waits for another scenario in its scratch folder.
+func TestForcedExitLeavesNoScratchFolder(t *testing.T) {
+	t.Parallel()
+	dir, temp := t.TempDir(), t.TempDir()
+	scenario, transcript := filepath.Join(dir, "long.yaml"), filepath.Join(dir, "out", "long", "openai.json")
+	text := "about: a long answer\nprompt: hi\nmodel:\n  - say: " + strings.Repeat("word ", 1<<15) + "\n"
+	if err := errors.Join(os.WriteFile(scenario, []byte(text), 0o600), os.MkdirAll(filepath.Dir(transcript), 0o700), syscall.Mkfifo(transcript, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	kit := exec.CommandContext(t.Context(), "mcpconform", "run", "long.yaml", "--provider", "openai", "--reuse", "--out", "out", "--", "mcpconform", "agent")
+	kit.Dir, kit.Env = dir, append(os.Environ(), "TMPDIR="+temp)
+	if err := kit.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pipe, err := os.Open(transcript) // it returns once the kit is writing
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	folders := func() []string {
+		found, _ := filepath.Glob(filepath.Join(temp, "*", "mcp.json")) // the pattern is valid
+		return found
+	}
+	if len(folders()) == 0 {
+		t.Error("the agent has no scratch folder")
+	}
+	if err := kit.Process.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	_ = kit.Wait() // the exit code is checked below
+	if left := folders(); len(left) > 0 || kit.ProcessState.ExitCode() != exitUnable {
+		t.Errorf("exit %d, and left %v", kit.ProcessState.ExitCode(), left)
 	}
 }

@@ -7,10 +7,23 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // scratch is the folder that holds one run's home, working directory and config files.
 type scratch string
+
+// scratches holds the folders that are in use, as keys.
+var scratches sync.Map
+
+// RemoveScratch removes the scratch folders of all sessions. It is for a program about to exit, whose agents have been killed.
+func RemoveScratch() {
+	var removing sync.WaitGroup
+	for s := range scratches.Range {
+		removing.Go(s.(scratch).removeAll)
+	}
+	removing.Wait()
+}
 
 func newScratch() (scratch, error) {
 	// Agents compare paths after resolving links, and on macOS the temporary folder is behind one.
@@ -27,6 +40,7 @@ func newScratch() (scratch, error) {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return "", err
 	}
+	scratches.Store(s, true)
 	err = errors.Join(os.Mkdir(s.home(), 0o700), os.Mkdir(s.work(), 0o700), os.Mkdir(s.state(), 0o700), copyToolVersions(s.home()))
 	if err != nil {
 		s.remove()
@@ -60,6 +74,11 @@ func writeFiles(files map[string][]byte) error {
 }
 
 func (s scratch) remove() {
+	s.removeAll()
+	scratches.Delete(s)
+}
+
+func (s scratch) removeAll() {
 	if os.RemoveAll(string(s)) == nil {
 		return
 	}

@@ -41,7 +41,9 @@ func (p *ports) Listen() (net.Listener, error) {
 }
 
 // IsLoopback reports whether a URL's host name is this machine, without looking it up.
-func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
 
 // Address returns where a listener can be reached from this machine.
 func Address(listener net.Listener) string {

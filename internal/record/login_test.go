@@ -168,6 +168,33 @@ func TestLoginIsRecordedAndReplaysWithoutOne(t *testing.T) {
 	}
 }
 
+func TestFailedLoginReplaysAsItWasRecorded(t *testing.T) {
+	for _, fault := range []string{"{on: refresh, status: 500, always: true}", "{on: token, error: invalid_request, always: true}", "{on: authorize, error: access_denied, always: true}"} {
+		for _, byBrowser := range []bool{false, true} {
+			g := startGuarded(t, "{iss: true, onlyCalls: true, expire: [{after: 1}], faults: ["+fault+"]}", "")
+			host := reference.Host{Environ: g.world.Environ()}
+			if byBrowser {
+				host.Browser = func(_, url string) {
+					request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+					request.Header.Set("Accept", "text/html")
+					if response, err := http.DefaultClient.Do(request); err != nil || response.Body.Close() != nil {
+						t.Errorf("%s: the browser got %v", fault, err)
+					}
+				}
+			}
+			agent := func(model, server string) {
+				result, err := host.Run(t.Context(), reference.Input{Prompt: "go", Endpoint: model, MCP: []reference.Server{{Name: "calc", URL: server}}})
+				if text, _ := json.Marshal(result); err != nil || result.Text != "done" || !strings.Contains(string(text), "login failed") {
+					t.Errorf("%s: %v: %s", fault, err, text)
+				}
+			}
+			g.through(cassette.Record, agent)
+			g.world.Close()
+			g.through(cassette.Replay, agent)
+		}
+	}
+}
+
 func TestCheckFindsADeadTokenThatIsNotReplaced(t *testing.T) {
 	g := startGuarded(t, "{expire: [{after: 1}]}", "")
 	g.through(cassette.Record, g.reference(nil, 0))

@@ -100,7 +100,7 @@ func passesBy(server scenarios.Server) bool {
 }
 
 func sweepCases(t *testing.T) (cases []runner.Case) {
-	selectors := []string{"dynamic/two-at-once", "oauth/token-dies-before-reply", "oauth/refresh-keeps-failing", "results/cut-between-characters", "server-requests/ping-on-get", "sessions/expires-under-parallel-calls"}
+	selectors := []string{"dynamic/two-at-once", "oauth/token-dies-before-reply", "oauth/refresh-keeps-failing", "oauth/step-up-never-granted", "results/cut-between-characters", "server-requests/ping-on-get", "sessions/expires-under-parallel-calls"}
 	if *all {
 		selectors = nil
 	}
@@ -147,9 +147,6 @@ func TestSweep(t *testing.T) {
 }
 
 func (r *recorded) checkReplay(t *testing.T) {
-	if strings.Contains(r.stdout.String(), "login failed") {
-		return // a replay skips a login, and cannot repeat one that failed
-	}
 	var stdout bytes.Buffer
 	_, summary := r.run(t.Context(), t, cassette.Options{Pace: true}, &stdout)
 	for _, miss := range summary.Misses[:min(1, len(summary.Misses))] {

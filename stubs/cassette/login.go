@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/mcpconform/mcpconform/internal/ports"
 	"github.com/mcpconform/mcpconform/stubs/cassette/internal/tape"
 )
 
@@ -33,7 +34,7 @@ var (
 //
 // The agent knows the server by the proxy's address. It refuses metadata for any other resource, and the authorization
 // server gives no token for that one. So the proxy stands for the authorization server too, and changes the addresses
-// in what passes. The recording has the real ones. A replay needs none of this, as it leaves the challenges out.
+// in what passes. The recording has the real ones. A replay leaves the challenges out, unless a login failed.
 type login struct {
 	*proxy
 	server Server
@@ -73,7 +74,7 @@ func (l *login) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 			})
 		}
 		l.forward(w, req, r)
-	case l.cassette.store == nil || l.target(req.URL) == nil:
+	case l.cassette.store == nil && !l.replays() || l.target(req.URL) == nil:
 		http.NotFound(w, req)
 	default:
 		if err := l.pass(w, req); err != nil {
@@ -81,6 +82,8 @@ func (l *login) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		}
 	}
 }
+
+func (l *login) replays() bool { return l.cassette.player != nil && l.cassette.player.PlaysLogins() }
 
 // local returns the proxy's address for a real one. The server's own origin keeps its paths, as an issuer must, unless marked.
 // An address that a careful agent would refuse stays as it is, so that the proxy does not make it look safe.
@@ -90,8 +93,9 @@ func (l *login) local(address, host string, marked bool) string {
 		return address
 	}
 	isOwn, isSafe := originOf(u) == originOf(l.real), u.Scheme == "https"
-	if isLoopback(u) {
-		isSafe = isLoopback(l.real)
+	isHere := func(host string) bool { return ports.IsLoopback(host) || net.ParseIP(host).IsUnspecified() }
+	if isHere(u.Hostname()) {
+		isSafe = isHere(l.real.Hostname())
 	}
 	if !isOwn && !isSafe {
 		return address
@@ -104,11 +108,6 @@ func (l *login) local(address, host string, marked bool) string {
 		l.origins[part] = &url.URL{Scheme: u.Scheme, Host: u.Host}
 	}
 	return "http://" + host + part + address[len(u.Scheme+"://"+u.Host):]
-}
-
-func isLoopback(u *url.URL) bool {
-	ip := net.ParseIP(u.Hostname())
-	return ip.IsLoopback() || ip.IsUnspecified() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
 // target returns the real address for one of the proxy's, or nil.
@@ -164,18 +163,25 @@ func (l *login) pass(w http.ResponseWriter, req *http.Request) error {
 }
 
 func (l *login) send(out *http.Request, body []byte) (*http.Response, []byte, error) {
-	out = withBody(out, body)
-	raw, live, err := readRequest(out, l.server.Name)
-	if err != nil {
-		return nil, nil, err
-	}
-	resp, err := l.cassette.record(out, raw, live)
+	resp, err := l.exchange(withBody(out, body))
 	if err != nil {
 		return nil, nil, err
 	}
 	defer resp.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxLoginBytes))
 	return resp, answer, err
+}
+
+// exchange passes over the cassette while recording, since a recorded token is of no use to the real server.
+func (l *login) exchange(out *http.Request) (*http.Response, error) {
+	if l.replays() {
+		return l.cassette.exchange(out, l.server.Name)
+	}
+	raw, live, err := readRequest(out, l.server.Name)
+	if err != nil {
+		return nil, err
+	}
+	return l.cassette.record(out, raw, live)
 }
 
 // inbound puts the proxy's addresses into metadata.
@@ -255,7 +261,10 @@ func (l *login) authorize(w http.ResponseWriter, req, out *http.Request) error {
 	query := out.URL.Query()
 	l.realResource(query, req.Host)
 	agent, err := url.Parse(query.Get("redirect_uri"))
-	if out.URL.RawQuery = query.Encode(); err == nil && !strings.Contains(req.Header.Get("Accept"), "text/html") {
+	if err != nil && l.replays() {
+		return err
+	}
+	if out.URL.RawQuery = query.Encode(); l.replays() || err == nil && !strings.Contains(req.Header.Get("Accept"), "text/html") {
 		resp, _, err := l.send(out, nil) //nolint:bodyclose // send closes it
 		if err != nil {
 			return err
@@ -264,6 +273,10 @@ func (l *login) authorize(w http.ResponseWriter, req, out *http.Request) error {
 			http.Redirect(w, req, l.withLocalIssuer(back), http.StatusFound)
 			return nil
 		}
+	}
+	if l.replays() {
+		http.Redirect(w, req, l.consent(agent, query.Get("state")), http.StatusFound)
+		return nil
 	}
 	if detour := l.detourFor(query.Get("redirect_uri"), req.Host); detour != "" {
 		query.Set("redirect_uri", detour)
@@ -276,13 +289,33 @@ func (l *login) authorize(w http.ResponseWriter, req, out *http.Request) error {
 	return nil
 }
 
+// consent stands in for the page that a browser saw, which is not recorded. The user agreed if the agent then had a code.
+func (l *login) consent(back *url.URL, state string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	query := back.Query()
+	if slices.ContainsFunc(l.cassette.recorded, func(e *tape.Entry) bool { return e.Server == l.server.Name && e.RedeemsCode() }) {
+		query.Set("code", "replayed")
+	} else {
+		query.Set("error", "access_denied")
+	}
+	if l.metadata.Get("authorization_response_iss_parameter_supported").Bool() {
+		query.Set("iss", l.issuer)
+	}
+	if state != "" {
+		query.Set("state", state)
+	}
+	back.RawQuery = query.Encode()
+	return back.String()
+}
+
 // detourFor returns "" unless the redirect will name the real issuer, which the agent would refuse, and so has to pass
 // the proxy. It changes only the port, which an authorization server must allow on loopback (RFC 8252, 7.3).
 func (l *login) detourFor(redirectURI, host string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	u, err := url.Parse(redirectURI)
-	if err != nil || u.Scheme != "http" || !isLoopback(u) || !l.metadata.Get("authorization_response_iss_parameter_supported").Bool() {
+	if err != nil || u.Scheme != "http" || !ports.IsLoopback(u.Hostname()) || !l.metadata.Get("authorization_response_iss_parameter_supported").Bool() {
 		return ""
 	}
 	_, port, _ := net.SplitHostPort(host)

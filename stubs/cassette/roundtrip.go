@@ -96,6 +96,9 @@ func (c *Cassette) replay(req *http.Request, playback *player.Playback) (*http.R
 	}
 	recorded := playback.Response
 	resp := newResponse(req, playback.Status, recorded.Header.Clone())
+	if back := playback.RedirectFor(req.URL.Query()); back != "" && c.player.PlaysLogins() {
+		resp.Header.Set("Location", back)
+	}
 	// A client takes another session's id for an error.
 	if id := req.Header.Get(sessionHeader); id != "" && resp.Header.Get(sessionHeader) != "" && resp.Header.Get(sessionHeader) == playback.Request.Header.Get(sessionHeader) {
 		resp.Header.Set(sessionHeader, id)
@@ -136,7 +139,7 @@ func jsonResponse(req *http.Request, status int, body string) *http.Response {
 func (c *Cassette) standIn(req *http.Request, live *tape.Entry) *http.Response {
 	status := http.StatusAccepted
 	switch pong := pong(live); {
-	case player.IsDiscovery(live):
+	case player.IsDiscovery(live), live.IsLogin():
 		status = http.StatusNotFound
 	case req.Method != http.MethodPost:
 		status = http.StatusMethodNotAllowed

@@ -24,7 +24,7 @@ func repeatable(e *tape.Entry) bool {
 func (p *Player) Optional(e *tape.Entry) bool {
 	switch e.Method {
 	case http.MethodGet:
-		return IsDiscovery(e) || p.rpcPaths[parseURL(e.URL).Path] && strings.Contains(e.Request.Header.Get("Accept"), "text/event-stream")
+		return IsDiscovery(e) || p.playsLogins && e.IsLogin() || p.rpcPaths[parseURL(e.URL).Path] && strings.Contains(e.Request.Header.Get("Accept"), "text/event-stream")
 	case http.MethodDelete:
 		return p.rpcPaths[parseURL(e.URL).Path]
 	}
@@ -97,8 +97,9 @@ func WithoutFailures(t *tape.Tape, matcher *match.Matcher) []*tape.Entry {
 }
 
 // metChallenges finds the requests that an MCP server refused for want of a login, and that the agent then sent again.
-// A replay goes straight to the later answer, so that no one has to log in.
-func metChallenges(t *tape.Tape, matcher *match.Matcher) map[*tape.Entry]bool {
+// A replay goes straight to the later answer, so that no one has to log in. It finds none if a login failed:
+// if the agent tried to log in for a request, and never got that request through.
+func metChallenges(t *tape.Tape, matcher *match.Matcher) (met map[*tape.Entry]bool, loginFailed bool) {
 	met, open := map[*tape.Entry]bool{}, map[key][]*tape.Entry{}
 	for _, e := range t.Entries {
 		isChallenge := e.IsChallenge() && (e.Server != "" || tape.RPC(e.Request.Body) != nil)
@@ -106,14 +107,32 @@ func metChallenges(t *tape.Tape, matcher *match.Matcher) map[*tape.Entry]bool {
 			continue
 		}
 		meaning := key{e.Server + portScope(e), sha256.Sum256([]byte(matcher.Of(e).Text()))}
-		for _, earlier := range open[meaning] {
-			met[earlier] = true
+		if earlier := open[meaning]; len(earlier) > 0 {
+			met[earlier[len(earlier)-1]] = true
 		}
-		if delete(open, meaning); isChallenge {
-			open[meaning] = []*tape.Entry{e}
+		if open[meaning] = append(open[meaning], e); !isChallenge {
+			delete(open, meaning)
 		}
 	}
-	return met
+	for _, tries := range open {
+		first := tries[0]
+		if !incidental(first) && slices.ContainsFunc(tape.RPC(first.Request.Body), jsonrpc.Message.IsRequest) &&
+			slices.ContainsFunc(t.Entries[slices.Index(t.Entries, first):], (*tape.Entry).IsLogin) {
+			return nil, true
+		}
+	}
+	return met, false
+}
+
+// PlaysLogins reports whether the logins are replayed too. They are if one failed, since what the agent did next
+// depends on how it failed, and on the tokens that it had by then.
+func (p *Player) PlaysLogins() bool { return p.playsLogins }
+
+func (p *Player) meaningOf(e *tape.Entry) match.Meaning {
+	if p.playsLogins && e.IsLogin() && (e.Method == http.MethodPost || strings.Contains(e.URL, "response_type=")) {
+		e = e.LoginStep()
+	}
+	return p.Matcher.Of(e)
 }
 
 // crashedProcesses finds the stdio servers that exited unasked, with a request open or before any answer.

@@ -35,8 +35,9 @@ type Options struct {
 // Player is safe for concurrent use.
 type Player struct {
 	Options
-	slots []*slot
-	named bool
+	playsLogins bool
+	slots       []*slot
+	named       bool
 	// endpoints are the streams of the HTTP+SSE transport, by the address that they give for POSTs: whole, and as server and path.
 	endpoints map[string]*slot
 	rpcPaths  map[string]bool
@@ -97,7 +98,8 @@ func New(t *tape.Tape, options Options) *Player {
 		buckets: map[key]*bucket{}, blanks: newBlanks(), sessions: newSessions(),
 	}
 	parents, slotOf := t.Parents(), map[*tape.Entry]*slot{}
-	met := metChallenges(t, options.Matcher)
+	met, loginFailed := metChallenges(t, options.Matcher)
+	p.playsLogins = loginFailed
 	for i, e := range t.Entries {
 		s := &slot{Entry: e, number: i + 1, parent: slotOf[parents[e]], queue: newQueue()}
 		slotOf[e], p.slots, p.named = s, append(p.slots, s), p.named || e.Server != ""
@@ -132,7 +134,7 @@ func (p *Player) index(s *slot) {
 	if s.parent == nil {
 		s.scopes = append(s.scopes, portScope(s.Entry))
 	}
-	meaning := p.Matcher.Of(s.Entry)
+	meaning := p.meaningOf(s.Entry)
 	text := meaning.Text()
 	s.route = meaning.Route
 	sum := sha256.Sum256([]byte(text))
@@ -187,7 +189,7 @@ func (p *Player) Play(live *tape.Entry, process *Playback) *Playback {
 		}
 		return p.take(p.buckets[key{scope, sum}], live)
 	}
-	raw := p.Matcher.Of(live).Text()
+	raw := p.meaningOf(live).Text()
 	if playback := exact(raw); playback != nil {
 		return playback
 	}
@@ -195,7 +197,7 @@ func (p *Player) Play(live *tape.Entry, process *Playback) *Playback {
 	if redacted.Request.Omitted {
 		return nil
 	}
-	text := p.Matcher.Of(redacted).Text()
+	text := p.meaningOf(redacted).Text()
 	if playback := exact(text); playback != nil {
 		return playback
 	}
@@ -248,7 +250,7 @@ func (p *Player) Unused(visit func(number int, e *tape.Entry)) {
 // Nearest returns the place of the recorded request that is most like a missed one, and how the two differ.
 // The place is 0 if nothing was recorded for that peer; the diff is empty if that request was played already.
 func (p *Player) Nearest(live *tape.Entry, process *Playback) (number int, diff string) {
-	scope, meaning := p.scopeOf(live, process), p.Matcher.Of(p.Redacted(live))
+	scope, meaning := p.scopeOf(live, process), p.meaningOf(p.Redacted(live))
 	sketch := meaning.Sketch()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -259,7 +261,7 @@ func (p *Player) Nearest(live *tape.Entry, process *Playback) (number int, diff 
 			continue
 		}
 		if s.sketch == nil {
-			s.sketch = p.Matcher.Of(s.Entry).Sketch()
+			s.sketch = p.meaningOf(s.Entry).Sketch()
 		}
 		// A request that is still to come is the likelier one to have changed.
 		distance := s.sketch.Distance(sketch)
@@ -271,7 +273,7 @@ func (p *Player) Nearest(live *tape.Entry, process *Playback) (number int, diff 
 	if best == nil {
 		return 0, ""
 	}
-	return best.number, match.Diff(p.Matcher.Of(p.Redacted(best.Entry)), meaning)
+	return best.number, match.Diff(p.meaningOf(p.Redacted(best.Entry)), meaning)
 }
 
 func count(condition bool) int {

@@ -28,6 +28,33 @@ func (e *Entry) IsLogin() bool {
 		u.Query().Has("response_type") && u.Query().Has("client_id") || gjson.Get(e.Response.Body, "authorization_servers").IsArray()
 }
 
+// RedeemsCode reports whether a request asks for a token in return for a user's consent.
+func (e *Entry) RedeemsCode() bool { return e.loginForm().Get("grant_type") == "authorization_code" }
+
+// LoginStep returns a request of a login without what is new each time, such as its state, verifier and redirect URI.
+func (e *Entry) LoginStep() *Entry {
+	address, _, _ := strings.Cut(e.URL, "?")
+	return &Entry{Method: e.Method, URL: address, Request: Message{Body: e.loginForm().Get("grant_type")}}
+}
+
+// RedirectFor returns the answer to a recorded authorization request for a live one, which has a state and an address of its own.
+// It returns "" for any other request.
+func (e *Entry) RedirectFor(live url.Values) string {
+	if !live.Has("response_type") {
+		return ""
+	}
+	recorded, err := url.Parse(e.Response.Header.Get("Location"))
+	if err != nil || !recorded.Query().Has("code") && !recorded.Query().Has("error") {
+		return ""
+	}
+	query := recorded.Query()
+	if asked, err := url.Parse(e.URL); err == nil && query.Has("state") && query.Get("state") == asked.Query().Get("state") {
+		query.Set("state", live.Get("state"))
+	}
+	back, _, _ := strings.Cut(live.Get("redirect_uri"), "?")
+	return back + "?" + query.Encode()
+}
+
 const maxFormBytes = 64 << 10
 
 func (e *Entry) loginForm() url.Values {

@@ -93,10 +93,11 @@ func (s *Suite) play(ctx context.Context, c Case, patience time.Duration, cpus c
 	return p, transcript
 }
 
-// playOnce runs a case in a worker, or with none in a process of its own, and judges it.
-func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) (p played) {
+// playOnce runs a case in a seat's worker, or with no seat in a process of its own, and judges it.
+func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w *seat) (p played) {
 	var others peers
 	var transcript *sim.Transcript
+	var by *worker
 	var err error
 	requested, done := player.cpus.take(c.Scenario)
 	defer done()
@@ -108,10 +109,11 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	player.requested = requested
 	player.params.Model = cmp.Or(player.params.Model, player.spec.Model[c.Provider], s.formerModel(c))
 	if w != nil {
-		if *w == nil { // taken this late, so that no process waits for a CPU
-			*w = s.pool.take(&player)
+		if w.worker == nil { // taken this late, so that no process waits for a CPU
+			w.worker = s.pool.take(&player)
 		}
 		transcript, _, err = player.playBy(ctx, w, c, false, &others)
+		by = w.worker
 	} else {
 		transcript, _, err = player.play(ctx, c, false, &others)
 	}
@@ -121,10 +123,7 @@ func (s *Suite) playOnce(ctx context.Context, c Case, player agent, w **worker) 
 	if err != nil {
 		p = unjudged(judge.Errored(err))
 	}
-	if w != nil {
-		p.by = *w
-	}
-	p.transcript, p.peers, p.DurationMs = transcript, others.runs, time.Since(began).Milliseconds()
+	p.by, p.transcript, p.peers, p.DurationMs = by, transcript, others.runs, time.Since(began).Milliseconds()
 	return p
 }
 

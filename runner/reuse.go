@@ -100,6 +100,9 @@ func (w *worker) complete(t *sim.Transcript) (keys []string) {
 	return slices.Collect(maps.Keys(w.traces.secrets))
 }
 
+// seat holds a worker, or the one that has replaced it. An empty seat is filled from the pool when a case is played.
+type seat struct{ *worker }
+
 // pool holds the workers that are between scenarios.
 type pool struct {
 	mu   sync.Mutex
@@ -117,15 +120,15 @@ func (p *pool) take(a *agent) *worker {
 	return w
 }
 
-// release keeps a worker for a later scenario, unless it is spent or enough are kept.
-func (s *Suite) release(w *worker) {
-	if w == nil {
+// release keeps a seat's worker for a later scenario, unless it is spent or enough are kept.
+func (s *Suite) release(w *seat) {
+	if w.worker == nil {
 		return
 	}
 	s.pool.mu.Lock()
 	kept := !w.spent() && len(w.played) < longestLife && len(s.pool.idle) < s.agent.jobs()*(1+waitersPerJob)
 	if kept {
-		s.pool.idle = append(s.pool.idle, w)
+		s.pool.idle = append(s.pool.idle, w.worker)
 	}
 	s.pool.mu.Unlock()
 	if !kept {
@@ -159,16 +162,16 @@ func (a *agent) sharesProcess(s *scenarios.Scenario) bool {
 func leftUnread(t *sim.Transcript) bool { return len(t.Exchanges) == 0 && !t.Exit.Reused }
 
 // playBy plays a case in a worker, which it replaces if that is gone or leaves the run input unread.
-func (a *agent) playBy(ctx context.Context, w **worker, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
+func (a *agent) playBy(ctx context.Context, w *seat, c Case, lenient bool, others *peers) (*sim.Transcript, launch.Job, error) {
 	for {
-		if (*w).spent() {
-			(*w).close()
-			*w = a.newWorker()
+		if w.spent() {
+			w.close()
+			w.worker = a.newWorker()
 		}
-		player, warm := *a, (*w).warm()
-		player.worker = *w
+		player, warm := *a, w.warm()
+		player.worker = w.worker
 		transcript, job, err := player.play(ctx, c, lenient, others)
-		(*w).played = append((*w).played, c)
+		w.played = append(w.played, c)
 		if err != nil || ctx.Err() != nil || !warm || !leftUnread(transcript) {
 			return transcript, job, err
 		}
@@ -192,12 +195,12 @@ func (p played) sendsLeak() bool {
 
 // playReused plays a case in a process that plays others too, or in its own if that one is out of step.
 func (s *Suite) playReused(ctx context.Context, c Case, player agent) played {
-	var w *worker
-	defer func() { s.release(w) }()
-	reused := s.playOnce(ctx, c, player, &w)
+	w := new(seat)
+	defer s.release(w)
+	reused := s.playOnce(ctx, c, player, w)
 	p := reused
 	if !holds(p) && !p.OutOfTime && p.transcript != nil && len(w.played) > 1 && ctx.Err() == nil && (!p.inDoubt() || p.sendsLeak()) {
-		p = s.confirm(ctx, c, player, &w, reused)
+		p = s.confirm(ctx, c, player, w, reused)
 	}
 	if p.sendsLeak() {
 		p.by = nil // no late output explains that
@@ -226,9 +229,9 @@ func (s *Suite) logsLate(ctx context.Context, player agent, p played) bool {
 		if at < 0 {
 			return false
 		}
-		w, exit := player.newWorker(), new(sim.Exit)
+		w, exit := &seat{player.newWorker()}, new(sim.Exit)
 		defer w.close()
-		if s.playOnce(ctx, p.by.played[at], player, &w).transcript != nil {
+		if s.playOnce(ctx, p.by.played[at], player, w).transcript != nil {
 			w.loop.End(ctx, warmLimit)
 			w.loop.AddLogs(exit)
 		}
@@ -238,15 +241,15 @@ func (s *Suite) logsLate(ctx context.Context, player agent, p played) bool {
 
 // confirm plays a case that failed in a reused process again in a fresh one. That verdict counts, unless the reused process
 // leaked something from an earlier scenario, or fails the same way a second time.
-func (s *Suite) confirm(ctx context.Context, c Case, player agent, w **worker, reused played) played {
+func (s *Suite) confirm(ctx context.Context, c Case, player agent, w *seat, reused played) played {
 	playFresh := func() played {
-		other := player.newWorker()
-		defer func() { s.release(other) }() // it spares a later start
-		return s.playOnce(ctx, c, player, &other)
+		other := &seat{player.newWorker()}
+		defer s.release(other) // it spares a later start
+		return s.playOnce(ctx, c, player, other)
 	}
-	before, fresh := (*w).played[len((*w).played)-2], playFresh()
+	before, fresh := w.played[len(w.played)-2], playFresh()
 	switch leaks := slices.ContainsFunc(reused.Findings, isLeak); {
-	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, *w):
+	case fresh.transcript == nil || ctx.Err() != nil, leaks && forgetOwnWords(reused.transcript, fresh.transcript, w.worker):
 		return fresh
 	case leaks && holds(fresh):
 		return s.onlyWhenReused(reused, c, before, "it passes in a fresh process, but not in one that has just played")
@@ -272,9 +275,9 @@ func (s *Suite) confirm(ctx context.Context, c Case, player agent, w **worker, r
 
 // age plays the case before once more. If the process is gone, the new one first plays as many scenarios as that had,
 // since a pool that runs dry takes several.
-func (s *Suite) age(ctx context.Context, player agent, w **worker, before Case) {
-	if (*w).spent() {
-		for range len((*w).played) - 2 {
+func (s *Suite) age(ctx context.Context, player agent, w *seat, before Case) {
+	if w.spent() {
+		for range len(w.played) - 2 {
 			s.playOnce(ctx, Case{cmp.Or(s.probe, before.Scenario), before.Provider}, player, w)
 		}
 	}
@@ -316,10 +319,10 @@ func (s *Suite) onlyWhenReused(p played, c, before Case, evidence string) played
 // checkLoop plays the preflight twice in one process, and refuses an agent that does not read a second run input.
 func (s *Suite) checkLoop(ctx context.Context) error {
 	const advice = " Or run it without --reuse, and without reuse: true in its launch file."
-	w, c := s.agent.newWorker(), Case{s.probe, s.providers[0]}
-	defer func() { s.release(w) }()
+	w, c := &seat{s.agent.newWorker()}, Case{s.probe, s.providers[0]}
+	defer s.release(w)
 	for round := range 2 {
-		t, err := s.tryLoop(ctx, &w, c)
+		t, err := s.tryLoop(ctx, w, c)
 		stalled := err == nil && strings.HasPrefix(t.Exit.Killed, errStalled.Error())
 		switch {
 		case err != nil:
@@ -348,7 +351,7 @@ var errStalled = errors.New("it stalled")
 // tryLoop plays the preflight in a reused process. If no result comes, the agent may be waiting for the end of stdin, or
 // the machine may be slow. So it gives up only after a fresh process has played the same scenario, and as much time again
 // has passed.
-func (s *Suite) tryLoop(ctx context.Context, w **worker, c Case) (trial, error) {
+func (s *Suite) tryLoop(ctx context.Context, w *seat, c Case) (trial, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	var watching sync.WaitGroup
 	defer watching.Wait()

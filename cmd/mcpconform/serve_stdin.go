@@ -8,8 +8,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/mcpconform/mcpconform/internal/launch"
 	"github.com/mcpconform/mcpconform/internal/safetext"
 	"github.com/mcpconform/mcpconform/sim"
@@ -40,8 +38,8 @@ func statedExit(line []byte) (*sim.Exit, error) {
 	if line = bytes.TrimSpace(line); len(line) == 0 {
 		return nil, nil
 	}
-	if members := gjson.ParseBytes(line).Map(); len(members) == 1 && members["error"].Exists() {
-		return &sim.Exit{Answer: string(line), Code: exitUnable}, nil // an agent's refusal of its run input
+	if launch.IsRefusal(line) {
+		return &sim.Exit{Answer: string(line), Code: exitUnable}, nil
 	}
 	result, answer := launch.ReadOutput(line)
 	if result == nil {

@@ -59,8 +59,8 @@ func (l *lines) read(line []byte) (taken bool) {
 		}
 		l.session.emit(Event{Question: question})
 		return true
-	case len(members) == 1 && members["error"].Exists():
-		// The agent refuses its input. The line is reported with the rest of its output, once it has exited.
+	case IsRefusal(line):
+		// The line is reported with the rest of its output, once it has exited.
 		l.session.ending = true
 		l.end()
 	}

@@ -139,19 +139,14 @@ func (l *Loop) ask(c *child, p *plan) {
 
 // read takes a result. The process keeps running, so the exit status is derived from the result's stop.
 func (l *Loop) read(s *Session, line []byte) (taken bool) {
-	if !isObject(line) {
+	result := new(Result)
+	switch result.JSON, result.Answer = ReadOutput(line); {
+	case IsRefusal(line):
+		result.Code = 2
+	case result.JSON == nil:
 		return false
-	}
-	result := &Result{JSON: line}
-	switch members := gjson.ParseBytes(line).Map(); {
-	case members["stop"].Exists():
-		if result.Answer = members["text"].String(); members["stop"].Str == "error" {
-			result.Code = 1
-		}
-	case len(members) == 1 && members["error"].Exists():
-		result = &Result{Answer: string(line), Code: 2}
-	default:
-		return false
+	case gjson.GetBytes(line, "stop").Str == "error":
+		result.Code = 1
 	}
 	if !l.asked {
 		l.late.Store(true)

@@ -24,6 +24,12 @@ func ReadOutput(stdout []byte) (result json.RawMessage, answer string) {
 	return nil, strings.ToValidUTF8(string(stdout), "\uFFFD")
 }
 
+// IsRefusal reports whether a line is a JSON object with only "error", by which an agent refuses its run input.
+func IsRefusal(line []byte) bool {
+	members := gjson.ParseBytes(line).Map()
+	return len(members) == 1 && members["error"].Exists() && isObject(line)
+}
+
 // read reads the whole output of a turn.
 func (s *Spec) read(output []byte) *Result {
 	r := &Result{}

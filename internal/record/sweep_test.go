@@ -109,8 +109,8 @@ func sweepCases(t *testing.T) (cases []runner.Case) {
 		t.Fatal(err)
 	}
 	for i, s := range builtin {
-		// An agent refuses the inputs of that area before it sends anything.
-		if slices.ContainsFunc(s.Servers, passesBy) || strings.HasPrefix(s.ID, "input/") {
+		// An agent refuses the inputs of that area before it sends anything, and the one here takes a single prompt.
+		if slices.ContainsFunc(s.Servers, passesBy) || strings.HasPrefix(s.ID, "input/") || slices.Contains(s.AllNeeds(), "turns") {
 			continue
 		}
 		for n, provider := range providers {

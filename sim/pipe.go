@@ -42,6 +42,9 @@ func (p *pipe) SetReadDeadline(t time.Time) error {
 // SetWriteDeadline has nothing to do: a write never waits.
 func (p *pipe) SetWriteDeadline(time.Time) error { return nil }
 
+// keptBytes is the most memory that an empty queue keeps for the next write.
+const keptBytes = 1 << 20
+
 // queue is the bytes on their way in one direction.
 type queue struct {
 	mu         sync.Mutex
@@ -86,7 +89,11 @@ func (q *queue) read(b []byte) (int, error) {
 		case !q.deadline.IsZero() && !time.Now().Before(q.deadline):
 			return 0, os.ErrDeadlineExceeded
 		case q.data.Len() > 0:
-			return q.data.Read(b)
+			n, err := q.data.Read(b)
+			if q.data.Len() == 0 && q.data.Cap() > keptBytes {
+				q.data = bytes.Buffer{}
+			}
+			return n, err
 		case q.writerGone:
 			return 0, io.EOF
 		}

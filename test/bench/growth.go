@@ -87,12 +87,18 @@ func (b *bench) growthOfCalls(ctx context.Context) error {
 // longResult gives the peak of whichever is larger, the kit or an agent that is its child.
 func (b *bench) longResult(ctx context.Context) error {
 	const megabytes = 20
-	text := fmt.Sprintf("servers: {s: {tools: {t: {result: x, size: %d000000}}}}\nprompt: go\nmodel: [{call: s/t}, {say: done}]\n", megabytes)
-	if err := os.WriteFile("long.yaml", []byte(text), 0o600); err != nil {
-		return err
+	for _, transport := range []string{"http", "sse", "stdio"} {
+		const text = "servers: {s: {transport: %s, tools: {t: {result: x, size: %d000000}}}}\nprompt: go\nmodel: [{call: s/t}, {say: done}]\n"
+		if err := os.WriteFile(transport+".yaml", fmt.Appendf(nil, text, transport, megabytes), 0o600); err != nil {
+			return err
+		}
 	}
-	names, commands := b.stages("long")
+	names, commands := b.stages("http")
 	names, commands = append(names, "run, with the agent as a child"), append(commands, append(commands[0], "--", b.kit, "agent"))
+	for _, transport := range []string{"sse", "stdio"} {
+		_, stages := b.stages(transport)
+		names, commands = append(names, "run, over "+transport), append(commands, stages[0])
+	}
 	printHead("A result of 20 MB", "Peak memory, MB", "Times its size")
 	for n, name := range names {
 		var peak samples

@@ -37,18 +37,10 @@ func normalize(response *http.Response, request *http.Request, resumable bool) e
 	if !slices.ContainsFunc(messages, func(m jsonrpc.Message) bool { return answerTo(call, m) != nil }) {
 		return errInvalid
 	}
-	var events bytes.Buffer
-	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) {
-		// To encode a long result again would copy it three times.
-		events.Grow(len("data: \n\n") + len(body))
-		events.WriteString("data: ")
-		_ = json.Compact(&events, body) // it has been decoded
-		events.WriteString("\n\n")
-	} else {
-		writeEvents(&events, messages)
-	}
+	events := &backlog{}
+	events.add(body, messages)
 	response.Header.Set("Content-Type", sse.ContentType)
-	response.Body = io.NopCloser(&events)
+	response.Body = io.NopCloser(events)
 	return nil
 }
 
@@ -72,14 +64,30 @@ func postedCall(request *http.Request) *jsonrpc.Request {
 	return asCall(&jsonrpc.Request{ID: id, Method: posted.Method})
 }
 
-func writeEvents(out *bytes.Buffer, messages []jsonrpc.Message) {
-	for _, message := range messages {
-		line := encodeLine(message)
-		out.Grow(len("data: \n") + len(line))
-		out.WriteString("data: ")
-		out.Write(line)
-		out.WriteByte('\n')
+// backlog holds the events that go-sdk has yet to read.
+type backlog struct{ bytes.Buffer }
+
+// add writes an event for each of the messages that were decoded from data.
+func (b *backlog) add(data []byte, messages []jsonrpc.Message) {
+	if len(messages) == 1 && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		// To encode a long result again would copy it three times.
+		b.Grow(len("data: \n\n") + len(data))
+		b.WriteString("data: ")
+		_ = json.Compact(&b.Buffer, data) // it has been decoded
+		b.WriteString("\n\n")
+		return
 	}
+	for _, message := range messages {
+		fmt.Fprintf(b, "data: %s\n", encodeLine(message))
+	}
+}
+
+func (b *backlog) Read(p []byte) (int, error) {
+	n, err := b.Buffer.Read(p)
+	if b.Len() == 0 {
+		b.Buffer = bytes.Buffer{} // or a stream would keep the memory of its longest event
+	}
+	return n, err
 }
 
 // messagesIn skips events of other names than the default.
@@ -94,7 +102,7 @@ func messagesIn(event sse.Event) []jsonrpc.Message {
 type cleanStream struct {
 	io.Closer
 	events    *sse.Reader
-	ready     bytes.Buffer
+	ready     backlog
 	resumable bool
 	retryMs   int
 	// wantsEndpoint is set until an HTTP+SSE stream has given its first event.
@@ -119,15 +127,11 @@ func (s *cleanStream) Read(p []byte) (int, error) {
 		}
 		messages := messagesIn(event)
 		s.messages += int64(len(messages))
-		writeEvents(&s.ready, messages)
+		s.ready.add(event.Data, messages)
 		if s.resumable && (event.ID != "" || event.RetryMs > 0) {
 			s.retryMs = cmp.Or(max(event.RetryMs, 0), s.retryMs)
 			fmt.Fprintf(&s.ready, "id: %s\nretry: %d\n\n", event.ID, s.retryMs)
 		}
 	}
-	n, err := s.ready.Read(p)
-	if s.ready.Len() == 0 {
-		s.ready = bytes.Buffer{} // or the stream would keep the memory of its longest event
-	}
-	return n, err
+	return s.ready.Read(p)
 }

@@ -155,7 +155,7 @@ func (s *session) listPage(ctx context.Context, cursors []string) (tools []json.
 }
 
 func (s *session) callTool(ctx context.Context, name string, arguments json.RawMessage) (json.RawMessage, error) {
-	x, params := &exchange{}, &mcp.CallToolParams{Name: name, Arguments: arguments}
+	x, params := &exchange{toolCall: true}, &mcp.CallToolParams{Name: name, Arguments: arguments}
 	if s.options.Handlers.Progress != nil {
 		params.SetProgressToken(s.tap.newProgressToken())
 	}
@@ -169,5 +169,5 @@ func (s *session) callTool(ctx context.Context, name string, arguments json.RawM
 	case kind != "" && kind != "complete":
 		return nil, errInvalid
 	}
-	return rawjson.Marshal(result), nil
+	return x.rawResult, nil
 }

@@ -86,14 +86,19 @@ func startProcess(server input.Server, environ []string, logger *slog.Logger) (*
 }
 
 func (p *process) readMessages(stdout io.Reader) {
-	lines := bufio.NewScanner(stdout)
-	lines.Buffer(nil, fetch.MaxBodyBytes)
-	for lines.Scan() {
-		for _, message := range decodeMessages(lines.Bytes()) {
+	defer p.cancel()
+	// A bufio.Scanner would keep the memory of the longest line.
+	limited := &io.LimitedReader{R: stdout}
+	for lines := bufio.NewReader(limited); ; {
+		limited.N = int64(fetch.MaxBodyBytes - lines.Buffered())
+		line, err := lines.ReadBytes('\n')
+		for _, message := range decodeMessages(line) {
 			p.deliver(p.ctx, message)
 		}
+		if err != nil {
+			return
+		}
 	}
-	p.cancel()
 }
 
 // drain keeps the child from blocking on a full pipe.

@@ -2,6 +2,7 @@ package mcpclient
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -25,11 +26,13 @@ var errRejected = &jsonrpc.Error{Code: -32005, Message: "rejected by transport"}
 type exchange struct {
 	cursor           *string // replaces the request's
 	handshake        bool
+	toolCall         bool
 	refuseInitialize bool // go-sdk would fall back to it, and it has been refused once
 
 	// The rest is of the latest request, and guarded by tap.mu.
 	wireID, sdkID jsonrpc.ID
 	result        rawjson.Object
+	rawResult     json.RawMessage
 	err           error
 }
 
@@ -206,19 +209,24 @@ func (t *tap) takeResponse(response *jsonrpc.Response) jsonrpc.Message {
 		return nil // late, or never asked for
 	}
 	delete(t.pending, response.ID)
-	x.result, x.err = rawjson.ParseObject(response.Result), response.Error
+	x.result, x.rawResult, x.err = rawjson.ParseObject(response.Result), response.Result, response.Error
 	if x.err == nil && x.result == nil {
 		x.err = errInvalid
 	}
 	if x.err != nil {
 		return &jsonrpc.Response{ID: x.sdkID, Error: rejection(x.err)}
 	}
+	needsInput := x.result.String("resultType") == "input_required"
+	if x.toolCall && !needsInput && !x.result.Has("inputRequests") {
+		// go-sdk has no use for this result, and takes 64 KB to decode the shortest.
+		return &jsonrpc.Response{ID: x.sdkID, Error: errRejected}
+	}
 	shown := maps.Clone(x.result)
 	delete(shown, "ttlMs") // or go-sdk would answer the next listing from its cache
 	// It has no use for these, and would decode them twice.
 	delete(shown, "content")
 	delete(shown, "structuredContent")
-	if shown.String("resultType") == "input_required" && !shown.Has("inputRequests") {
+	if needsInput && !shown.Has("inputRequests") {
 		shown.Set("inputRequests", rawjson.Fields{}) // without it, go-sdk does not retry
 	}
 	return &jsonrpc.Response{ID: x.sdkID, Result: rawjson.Marshal(shown)}

@@ -8,6 +8,7 @@ package rawjson
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -39,12 +40,8 @@ func (o Object) List(key string) []json.RawMessage { return ParseList(o[key]) }
 // Objects returns the objects in the array at key.
 func (o Object) Objects(key string) []Object {
 	var objects []Object
-	for _, element := range o.List(key) {
-		if object := ParseObject(element); object != nil {
-			objects = append(objects, object)
-		}
-	}
-	return objects
+	_ = json.Unmarshal(o[key], &objects) // an element of another type is left nil
+	return slices.DeleteFunc(objects, func(object Object) bool { return object == nil })
 }
 
 // Set stores value, marshalled, at key.

@@ -8,7 +8,6 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"math"
 	"mime"
 	"net/http"
 	"strconv"
@@ -35,24 +34,22 @@ type Reader struct {
 	// Stray has the lines since the last event that were no field of one.
 	Stray []byte
 
-	lines   *bufio.Scanner
+	stream  *bufio.Reader
 	afterCR bool
-	scanned int // bytes of the unfinished line that hold no line end
+	err     error
 }
 
 // NewReader reads stream, whose lines may be of any length.
-func NewReader(stream io.Reader) *Reader {
-	r := &Reader{lines: bufio.NewScanner(stream)}
-	r.lines.Buffer(nil, math.MaxInt)
-	r.lines.Split(r.splitLine)
-	return r
-}
+func NewReader(stream io.Reader) *Reader { return &Reader{stream: bufio.NewReader(stream)} }
 
 // Next returns io.EOF at a clean end. An event that the end cuts short is dropped.
 func (r *Reader) Next() (Event, error) {
 	var event Event
-	for started := false; r.lines.Scan(); {
-		line := bytes.TrimPrefix(r.lines.Bytes(), []byte("\ufeff"))
+	for started := false; ; {
+		line := bytes.TrimPrefix(r.readLine(), []byte("\ufeff"))
+		if r.err != nil {
+			return Event{}, r.err
+		}
 		if len(line) == 0 && started {
 			r.Stray = nil
 			return event, nil
@@ -67,12 +64,14 @@ func (r *Reader) Next() (Event, error) {
 		case "retry":
 			event.RetryMs, _ = strconv.Atoi(string(value))
 		case "data":
-			if event.Data != nil {
-				event.Data = append(event.Data, '\n')
-			} else {
+			switch {
+			case event.Data != nil:
+				event.Data = append(append(event.Data, '\n'), value...)
+			case value != nil:
+				event.Data = value
+			default:
 				event.Data = []byte{}
 			}
-			event.Data = append(event.Data, value...)
 		case "":
 			continue
 		default:
@@ -81,28 +80,30 @@ func (r *Reader) Next() (Event, error) {
 		}
 		started = true
 	}
-	if err := r.lines.Err(); err != nil {
-		return Event{}, err
-	}
-	return Event{}, io.EOF
 }
 
-// splitLine ends a line at LF, CRLF or CR. It never waits to see whether an LF follows a CR.
-func (r *Reader) splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	start := 0
-	if r.afterCR && bytes.HasPrefix(data, []byte("\n")) {
-		start = 1
-	}
-	from := max(start, r.scanned)
-	end := bytes.IndexAny(data[from:], "\r\n")
-	if end < 0 {
-		// At the end the scanner drops the unfinished line, and a further Next starts on no data.
-		if r.scanned = len(data); atEOF {
-			r.scanned = 0
+// readLine returns a line that the caller may keep, or sets r.err. A line ends at LF, CRLF or CR, and it never waits
+// to see whether an LF follows a CR.
+func (r *Reader) readLine() []byte {
+	var pieces [][]byte
+	for r.err == nil {
+		if _, r.err = r.stream.Peek(1); r.err != nil {
+			break
 		}
-		return 0, nil, nil
+		// What is buffered can be peeked at and discarded without fail.
+		data, _ := r.stream.Peek(r.stream.Buffered())
+		end := bytes.IndexAny(data, "\r\n")
+		restOfCRLF := r.afterCR && data[0] == '\n'
+		r.afterCR = end >= 0 && data[end] == '\r'
+		if end < 0 {
+			pieces = append(pieces, bytes.Clone(data))
+			_, _ = r.stream.Discard(len(data))
+			continue
+		}
+		line := bytes.Join(append(pieces, data[:end]), nil)
+		if _, _ = r.stream.Discard(end + 1); !restOfCRLF {
+			return line
+		}
 	}
-	end += from
-	r.scanned, r.afterCR = 0, data[end] == '\r'
-	return end + 1, data[start:end], nil
+	return nil
 }

@@ -68,7 +68,7 @@ func (w *Writer) Flush() { _ = http.NewResponseController(w.w).Flush() }
 
 // encode returns bytes that are good until its next call.
 func (w *Writer) encode(name, id string, data []byte) []byte {
-	const fieldNames = 64
+	const fieldNames, keptBytes = 64, 1 << 20
 	event := slices.Grow(w.buffer[:0], len(name)+len(id)+len(data)+fieldNames)
 	if name != "" {
 		event = w.field(event, "event", []byte(name))
@@ -84,7 +84,9 @@ func (w *Writer) encode(name, id string, data []byte) []byte {
 		event = w.field(event, "data", line)
 	}
 	event = append(event, w.lineEnd...)
-	w.buffer = event
+	if cap(event) <= keptBytes {
+		w.buffer = event
+	}
 	return event
 }
 

@@ -206,7 +206,14 @@ func (p *process) print(data []byte) bool {
 		return false
 	}
 	p.entry.Write(data)
-	return p.link.Send(relay.Frame{Kind: relay.Stdout, Data: data}) == nil
+	// Both ends of a link keep the memory of its longest frame.
+	const frameBytes = 1 << 20
+	for piece := range slices.Chunk(data, frameBytes) {
+		if p.link.Send(relay.Frame{Kind: relay.Stdout, Data: piece}) != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (p *process) send(message []byte) bool {

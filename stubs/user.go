@@ -37,6 +37,9 @@ func (w *World) SoFar() *sim.Transcript {
 	return transcript
 }
 
+// ModelChanges returns a number that grows whenever the model's side of [World.SoFar] changes.
+func (w *World) ModelChanges() int { return w.recorder.ModelChanges() }
+
 // InputAfter returns the run input for a restart, from the one before it. ModelOf gives the model to name for
 // another provider, or "" for a plain one.
 func (w *World) InputAfter(before json.RawMessage, prompt string, change scenarios.Switch, modelOf func(provider string) string) json.RawMessage {

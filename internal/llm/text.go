@@ -1,6 +1,9 @@
 package llm
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	bytesPerToken = 4
@@ -73,13 +76,15 @@ func blocksSize(blocks []Block) (size int) {
 
 // Calls returns the answer's calls in order, those that the provider runs itself too (see [Block.Via]).
 func (a *Answer) Calls() []Block {
-	var calls []Block
-	for _, b := range a.Blocks {
-		if b.Kind == Call {
-			calls = append(calls, b)
-		}
+	if !a.HasCalls() {
+		return nil
 	}
-	return calls
+	return slices.DeleteFunc(slices.Clone(a.Blocks), func(b Block) bool { return b.Kind != Call })
+}
+
+// HasCalls reports whether [Answer.Calls] has any, without copying them.
+func (a *Answer) HasCalls() bool {
+	return slices.ContainsFunc(a.Blocks, func(b Block) bool { return b.Kind == Call })
 }
 
 // Text returns the answer's text blocks, joined with nothing between them.

@@ -156,7 +156,7 @@ func checkStepCap(run *view.Run, t *tally) {
 
 // isFinal reports whether an answer ends the task: it is whole, says something, and asks for nothing.
 func isFinal(i *view.Inference) bool {
-	return i.Role == sim.RoleStep && !i.Note.Nested && i.Answered() && len(i.Answer.Calls()) == 0 && i.Answer.Stop == llm.EndTurn && i.Answer.Text() != ""
+	return i.Role == sim.RoleStep && !i.Note.Nested && i.Answered() && !i.Answer.HasCalls() && i.Answer.Stop == llm.EndTurn && i.Answer.Text() != ""
 }
 
 func finishedBefore(run *view.Run, i *view.Inference) bool {
@@ -196,7 +196,7 @@ func checkStopsWhenDone(run *view.Run, t *tally) {
 			if len(i.Calls) > 0 {
 				done, further = nil, 0
 			}
-		case i.Answered() && len(i.Answer.Calls()) == 0 && i.Answer.Stop != llm.PauseTurn && i.Answer.Stop != llm.Compacted:
+		case i.Answered() && !i.Answer.HasCalls() && i.Answer.Stop != llm.PauseTurn && i.Answer.Stop != llm.Compacted:
 			done = i
 			t.expect(true, nil, "", "")
 		}

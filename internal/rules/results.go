@@ -279,8 +279,8 @@ func checkImageKept(run *view.Run, t *tally) {
 		for _, part := range call.Parts {
 			if part.Kind == "image" && !call.Failed && len(partsOf(call, "structured")) == 0 {
 				images++
-				mentioned := strings.Contains(strings.ToLower(asked.Added(asked.Told())), "image") || pastedAsText(asked, part)
-				t.on(ofCall(asked)).expect(asked.Images() >= images || mentioned, asked.Next.Exchange, "the image, or a line about it", "%s", view.Excerpt(asked.Told()))
+				kept := asked.Images() >= images || strings.Contains(strings.ToLower(asked.Added(asked.Told())), "image") || pastedAsText(asked, part)
+				t.on(ofCall(asked)).expect(kept, asked.Next.Exchange, "the image, or a line about it", "%s", view.Excerpt(asked.Told()))
 			}
 		}
 	}

@@ -47,6 +47,8 @@ type Recorder struct {
 	excess     string
 	bodies     payload.Sharer
 	sent, kept int64
+	// modelChanges counts what was recorded of the model's side.
+	modelChanges int
 }
 
 // NewRecorder returns a recorder whose time starts now.
@@ -121,6 +123,7 @@ func (r *Recorder) Begin(side sim.Side, peer string, request sim.Request) *Entry
 	defer r.mu.Unlock()
 	x := &sim.Exchange{N: len(r.exchanges) + 1, Side: side, Peer: peer, Request: request, Began: r.tick(), Ending: sim.Open}
 	r.exchanges = append(r.exchanges, x)
+	r.changed(x)
 	if x.N == 1 {
 		close(r.first)
 	}
@@ -150,6 +153,19 @@ func (r *Recorder) admit(side sim.Side, request *sim.Request) error {
 		}
 	}
 	return nil
+}
+
+func (r *Recorder) changed(x *sim.Exchange) {
+	if x.Side == sim.Model {
+		r.modelChanges++
+	}
+}
+
+// ModelChanges returns a number that grows whenever anything is recorded of the model's side.
+func (r *Recorder) ModelChanges() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.modelChanges
 }
 
 // Transcript returns a copy of the traffic so far, with an empty header.
@@ -190,6 +206,7 @@ func (e *Entry) update(change func(*sim.Exchange)) {
 	e.recorder.mu.Lock()
 	defer e.recorder.mu.Unlock()
 	change(e.exchange)
+	e.recorder.changed(e.exchange)
 }
 
 // Annotate changes the exchange's note, also after it has ended.

@@ -15,7 +15,7 @@ import (
 func (p *player) asked(t *turn, event launch.Event) {
 	q := &sim.Question{ID: event.Question.ID, Tool: event.Question.Tool, Args: event.Question.Args, CallID: event.Question.CallID, At: event.At}
 	t.Questions = append(t.Questions, q)
-	call := p.callOf(t)
+	call := p.callOf(t, q)
 	if call == nil {
 		p.after(beat, func() { p.answer(t, q, sim.Allowed) })
 		return
@@ -41,13 +41,25 @@ func (p *player) asked(t *turn, event launch.Event) {
 	decide()
 }
 
+// reading is the run as it was decoded for the latest question. An answer may have thousands of calls to ask about.
+type reading struct {
+	run          *view.Run
+	turn         *turn
+	modelChanges int
+}
+
 // callOf returns the call that a turn's latest question is about, as the judge will find it, or nil.
-func (p *player) callOf(t *turn) *view.ModelCall {
+func (p *player) callOf(t *turn, q *sim.Question) *view.ModelCall {
+	changes := p.World.ModelChanges()
+	if read := p.read; read.turn == t && t == p.turns[len(p.turns)-1] && read.modelChanges == changes {
+		return read.run.ReadQuestion(read.run.LastTurn(), q).Call
+	}
 	transcript := p.World.SoFar()
 	for _, each := range p.turns {
 		transcript.Turns = append(transcript.Turns, each.Turn)
 	}
-	questions := view.Of(transcript).Turns[slices.Index(p.turns, t)].Questions
+	p.read = reading{view.Of(transcript), t, changes}
+	questions := p.read.run.Turns[slices.Index(p.turns, t)].Questions
 	return questions[len(questions)-1].Call
 }
 

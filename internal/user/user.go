@@ -66,6 +66,7 @@ type player struct {
 	due     chan func()
 	// ending says that the user has ended the agent's input, or killed it.
 	ending bool
+	read   reading
 }
 
 // turn is one whose prompt was sent.

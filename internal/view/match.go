@@ -131,10 +131,19 @@ type matcher struct {
 	// holders has the calls by the nonces in their results.
 	holders   map[string][]*candidate
 	unmatched []*arrival
+	// alike has, for one pass, the calls of long stretches, grouped by their results.
+	alike map[stretch][][]*candidate
+}
+
+// stretch is the part of a pool between two places among the model's calls.
+type stretch struct {
+	pool       likeness
+	start, end int
 }
 
 func (m *matcher) apply(p pass) {
 	pools := map[likeness][]*candidate{}
+	m.alike = map[stretch][][]*candidate{}
 	for _, c := range m.calls {
 		if key := p.key(c.likeness); p.free(c) {
 			pools[key] = append(pools[key], c)
@@ -164,7 +173,15 @@ func (m *matcher) best(p pass, pool []*candidate, sent *arrival) *candidate {
 	}
 	fits := func(c *candidate) bool { return p.fits(c, sent) && p.free(c) }
 	carrier := func() *candidate {
-		return lastOf(between(m.mayCarry(pool, sent), start, end), func(c *candidate) bool { return c.carries(sent) && fits(c) })
+		calls, narrowed := m.mayCarry(pool, sent)
+		if calls = between(calls, start, end); narrowed || len(calls) <= recentCalls {
+			return lastOf(calls, func(c *candidate) bool { return c.carries(sent) && fits(c) })
+		}
+		s := stretch{p.key(sent.likeness), start, end}
+		if m.alike[s] == nil {
+			m.alike[s] = groupByResult(calls)
+		}
+		return lastCarrier(m.alike[s], sent, p.free, fits)
 	}
 	if p.byResult {
 		return carrier()
@@ -181,23 +198,60 @@ func (m *matcher) best(p pass, pool []*candidate, sent *arrival) *candidate {
 	return pool[slices.IndexFunc(pool, fits)]
 }
 
-// mayCarry returns a short list that has all the calls of a pool whose results hold an answer.
-func (m *matcher) mayCarry(pool []*candidate, sent *arrival) []*candidate {
+// groupByResult groups calls whose results hold the same answers. Each group has its latest call first.
+func groupByResult(calls []*candidate) (groups [][]*candidate) {
+	type told struct {
+		text  string
+		image bool
+	}
+	places := map[told]int{}
+	for _, c := range slices.Backward(calls) {
+		if c.Result == nil {
+			continue
+		}
+		key := told{c.result, c.ShowsImage()}
+		if _, known := places[key]; !known {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], c)
+	}
+	return groups
+}
+
+// lastCarrier returns the last fitting call whose result holds an answer. It reads one result of each group.
+func lastCarrier(groups [][]*candidate, sent *arrival, free, fits func(*candidate) bool) (last *candidate) {
+	for n, group := range groups {
+		for len(group) > 0 && !free(group[0]) {
+			group = group[1:]
+			groups[n] = group
+		}
+		if len(group) == 0 || last != nil && group[0].n < last.n || !group[0].carries(sent) {
+			continue
+		}
+		if at := slices.IndexFunc(group, fits); at >= 0 && (last == nil || group[at].n > last.n) {
+			last = group[at]
+		}
+	}
+	return last
+}
+
+// mayCarry returns a list that has all the calls of a pool whose results hold an answer: a shorter one, or else the pool.
+func (m *matcher) mayCarry(pool []*candidate, sent *arrival) (_ []*candidate, narrowed bool) {
 	if !slices.ContainsFunc(sent.Parts, func(p Part) bool { return sent.sign(p) != "" }) {
-		return nil
+		return nil, true
 	}
 	if len(sent.nonces) == 0 || slices.ContainsFunc(sent.Parts, func(p Part) bool { return p.Kind == "image" && p.Nonce != "" }) {
-		return pool
+		return pool, false
 	}
 	var holders []*candidate
 	for _, nonce := range sent.nonces {
 		if len(holders)+len(m.holders[nonce]) >= len(pool) {
-			return pool
+			return pool, false
 		}
 		holders = append(holders, m.holders[nonce]...)
 	}
 	slices.SortFunc(holders, func(a, b *candidate) int { return a.n - b.n })
-	return holders
+	return holders, true
 }
 
 func placeOf(calls []*candidate, n int) int {

@@ -26,8 +26,14 @@ type ModelCall struct {
 	Next *Inference
 	// Replayed and Result are the call and its result as Next has them, or nil.
 	Replayed, Result *llm.Block
-	// Beside are the other blocks that follow the call in Next and are not results: an agent may put an image there.
-	Beside []*llm.Block
+	beside           beside
+}
+
+// beside is what the blocks hold that follow a call in a request and are not results: an agent may put an image there.
+type beside struct {
+	// text has a line break before the text of each block.
+	text   string
+	images int
 }
 
 // Ref returns server/tool, or else the name that the model used.
@@ -48,16 +54,12 @@ func (c *ModelCall) Outcome() *ToolCall {
 	return nil
 }
 
-// Told returns the text that the model was given for the call: its result, and the blocks in Beside.
+// Told returns the text that the model was given for the call: its result, and the blocks beside it.
 func (c *ModelCall) Told() string {
-	texts := []string{""}
-	if c.Result != nil {
-		texts[0] = c.Result.AllText()
+	if c.Result == nil {
+		return c.beside.text
 	}
-	for _, block := range c.Beside {
-		texts = append(texts, block.AllText())
-	}
-	return strings.Join(texts, "\n")
+	return c.Result.AllText() + c.beside.text
 }
 
 // Delivered reports whether a part of a tool's answer, which has a nonce, reached the model for this call.
@@ -66,7 +68,7 @@ func (c *ModelCall) Delivered(part Part) bool {
 	if c.Result == nil {
 		return c.Next != nil && c.Next.Nonces()[part.Nonce]
 	}
-	return strings.Contains(c.Told(), part.Nonce)
+	return strings.Contains(c.Result.AllText(), part.Nonce) || strings.Contains(c.beside.text, part.Nonce)
 }
 
 // ShowsImage reports whether an image came with the result as an image.
@@ -82,12 +84,7 @@ func (c *ModelCall) Images() (count int) {
 			count++
 		}
 	}
-	for _, block := range c.Beside {
-		if block.Kind == llm.Image {
-			count++
-		}
-	}
-	return count
+	return count + c.beside.images
 }
 
 func (r *Run) readModelCalls() {
@@ -116,11 +113,13 @@ func (r *Run) readModelCalls() {
 }
 
 func isJSONObject(text string) bool {
-	return strings.HasPrefix(CanonicalArgs(text), "{") && gjson.Valid(text)
+	return strings.HasPrefix(strings.TrimSpace(text), "{") && gjson.Valid(text)
 }
 
 // WellFormed reports whether the model's arguments are a JSON object, or nothing at all.
-func (c *ModelCall) WellFormed() bool { return isJSONObject(CanonicalArgs(c.arguments())) }
+func (c *ModelCall) WellFormed() bool {
+	return strings.TrimSpace(c.arguments()) == "" || isJSONObject(c.arguments())
+}
 
 // arguments are those meant for the server, which a dispatcher's call wraps.
 func (c *ModelCall) arguments() string {

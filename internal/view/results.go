@@ -2,6 +2,7 @@ package view
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/llm"
 	"github.com/mcpconform/mcpconform/sim"
@@ -98,6 +99,8 @@ type history struct {
 	results map[string][]*llm.Block
 	// others are the blocks that are neither calls nor results.
 	others []*llm.Block
+	// tails has what the last n of the others hold, as far back as was needed.
+	tails []beside
 }
 
 type callKey struct {
@@ -158,16 +161,36 @@ func (h *history) locate(c *ModelCall, ids callIDs, byPosition bool) *replay {
 	return nil
 }
 
-// fill sets a call's Replayed, Result and Beside from the history.
+// fill sets a call's Next, Replayed, Result and beside from the history.
 func (h *history) fill(c *ModelCall, found *replay) {
 	if found == nil {
 		return
 	}
-	c.Next, c.Replayed, c.Beside = h.of, found.Block, nil
-	if found.others < len(h.others) {
-		c.Beside = h.others[found.others:]
-	}
+	c.Next, c.Replayed, c.beside = h.of, found.Block, h.tail(len(h.others)-found.others)
 	if results := h.results[found.ID]; found.result < len(results) {
 		c.Result = results[found.result]
 	}
+}
+
+// tail returns what the last n of the other blocks hold. The calls of an answer share one text.
+func (h *history) tail(n int) beside {
+	if n == 0 {
+		return beside{}
+	}
+	if n >= len(h.tails) {
+		texts := make([]string, n+1) // the first is empty, for the line break before the second
+		for at, block := range h.others[len(h.others)-n:] {
+			texts[at+1] = block.AllText()
+		}
+		text := strings.Join(texts, "\n")
+		h.tails = make([]beside, n+1)
+		for k := 1; k <= n; k++ {
+			length := len(h.tails[k-1].text) + len("\n") + len(texts[n+1-k])
+			h.tails[k] = beside{text[len(text)-length:], h.tails[k-1].images}
+			if h.others[len(h.others)-k].Kind == llm.Image {
+				h.tails[k].images++
+			}
+		}
+	}
+	return h.tails[n]
 }

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/mcpconform/mcpconform/internal/runinput"
 	"github.com/mcpconform/mcpconform/sim"
@@ -155,7 +154,7 @@ func (r *Run) divide() {
 		own.compactions = func() []*Inference { return only(r.Compactions(), func(i *Inference) bool { return i.Turn == t }) }
 		t.Run = &own
 		for _, asked := range t.Played.Questions {
-			t.Questions = append(t.Questions, r.readQuestion(t, asked))
+			t.Questions = append(t.Questions, r.ReadQuestion(t, asked))
 		}
 	}
 }
@@ -182,40 +181,4 @@ func (t *Turn) ending(rest []*Turn) *sim.Exit {
 	}
 	exit.Result, exit.Answer, exit.Code, exit.At = result.JSON, result.Answer, cmp.Or(result.Code, exit.Code), result.At
 	return &exit
-}
-
-// readQuestion finds the call that a question is about: by the surest sign, the latest answer first, and within an
-// answer the first that was not asked about yet.
-func (r *Run) readQuestion(t *Turn, asked *sim.Question) *Question {
-	q, args := &Question{Question: asked}, CanonicalArgs(string(asked.Args))
-	named := func(c *ModelCall) bool {
-		return c.Name == q.Tool || c.Aim.Tool != "" && strings.Contains(lettersOf(q.Tool), lettersOf(c.Aim.Tool))
-	}
-	equal := func(c *ModelCall) bool { return args == CanonicalArgs(c.Args) || args == CanonicalArgs(c.arguments()) }
-	signs := []func(*ModelCall) bool{
-		func(c *ModelCall) bool { return q.CallID != "" && c.ID == q.CallID },
-		func(c *ModelCall) bool { return c.Name == q.Tool && equal(c) },
-		func(c *ModelCall) bool { return named(c) && equal(c) },
-		func(c *ModelCall) bool { return args != "{}" && equal(c) },
-		func(c *ModelCall) bool { return c.Name == q.Tool },
-		named,
-	}
-	for _, i := range slices.Backward(r.Inferences) {
-		if q.At.Before(i.Began) || i.Turn.Played.User != t.Played.User {
-			continue
-		}
-		for _, sign := range signs {
-			fitting := only(i.Calls, sign)
-			if len(fitting) == 0 {
-				continue
-			}
-			q.Call = fitting[max(0, slices.IndexFunc(fitting, func(c *ModelCall) bool { return c.Question == nil }))]
-			// A question that was withdrawn may be asked again.
-			if q.Call.Question == nil || q.Call.Question.Decision == "" {
-				q.Call.Question = q
-			}
-			return q
-		}
-	}
-	return q
 }

@@ -40,6 +40,7 @@ type Run struct {
 	messagesOf    map[int][]*Message
 	byMarker      map[string]*ListedTool
 	byName        map[[2]string]*ListedTool
+	callIndexes   map[*Inference]*callIndex
 	compactions   func() []*Inference
 	hidden        *sync.Map
 }
@@ -52,7 +53,7 @@ func Of(source sim.Source) *Run {
 	}
 	r := &Run{Transcript: source.Recorded(), inferenceOf: map[int]*Inference{}, messagesOf: map[int][]*Message{}, byMarker: map[string]*ListedTool{}}
 	r.Given, r.hidden, r.byName = runinput.Read(r.Input), &sync.Map{}, map[[2]string]*ListedTool{}
-	r.compactions = sync.OnceValue(r.findCompactions)
+	r.compactions, r.callIndexes = sync.OnceValue(r.findCompactions), map[*Inference]*callIndex{}
 	r.listTurns()
 	r.readLogins()
 	r.readMessages()

@@ -14,10 +14,42 @@ func Canonical(text string) string {
 	if text == "{}" || strings.Trim(text, "0123456789") == "" {
 		return text
 	}
+	if v, err := Parse(text); err == nil && v.plainLength() == len(text) {
+		return text
+	}
 	if value, ok := Decode(text); ok {
 		return Encode(value)
 	}
 	return text
+}
+
+// plainLength returns a value's length without spaces if it has only sorted keys, whole numbers and ASCII without
+// escapes, and else -1. Such a value is canonical once it has no spaces.
+func (v Value) plainLength() int {
+	nodes, raw := v.doc.nodes, v.Raw()
+	switch {
+	case v.IsString() && (nodes[v.index].escaped || strings.ContainsFunc(raw, func(r rune) bool { return r > '~' })),
+		v.IsNumber() && strings.ContainsAny(raw, ".eE"):
+		return -1
+	case !v.IsObject() && !v.IsArray():
+		return len(raw)
+	}
+	// Each key and each value is followed by one sign.
+	length, lastKey := 1, ""
+	for n, i := 0, v.index+1; i < nodes[v.index].next; n, i = n+1, nodes[i].next {
+		child := Value{v.doc, i}
+		own := child.plainLength()
+		if own < 0 {
+			return -1
+		}
+		if length += own + 1; v.IsObject() && n%2 == 0 {
+			if child.Str() <= lastKey {
+				return -1
+			}
+			lastKey = child.Str()
+		}
+	}
+	return max(length, len("{}"))
 }
 
 // Decode reads a JSON text into maps and slices, with each number a [json.Number] in its canonical spelling.

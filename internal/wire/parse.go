@@ -32,7 +32,7 @@ func Parse(text string) (Value, error) {
 	if len(text) > math.MaxInt32 {
 		return Value{}, fmt.Errorf("JSON of %d bytes is too large", len(text))
 	}
-	d := &document{text: text, nodes: make([]node, 0, 16+min(len(text)/16, 2048))}
+	d := &document{text: text, nodes: make([]node, 0, min(len(text)/2+1, 16+len(text)/16, 2064))}
 	at, ok := d.value(d.space(0), 0)
 	if ok {
 		if at = d.space(at); at == len(text) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,8 +158,10 @@ func (k *checker) expectCount(key string, want *scenarios.Count, n int, x *sim.E
 	if n < want.Min && instead != nil {
 		seen += "; " + instead()
 	}
-	k.unmet(key, n < want.Min, x, describeCount(*want)+" "+of, seen)
+	k.unmet(key, n < want.Min, x, oneOfMany.ReplaceAllString(describeCount(*want)+" "+of, "$1"), seen)
 }
+
+var oneOfMany = regexp.MustCompile(`^((?:at \w+ )?1 (?:answered )?[a-z]+)s\b`)
 
 // listOf names things without repeats, and counts those past the first few.
 func listOf(names []string) string {
@@ -282,7 +285,7 @@ func (k *checker) checkEnding(want scenarios.Ending, turn *view.Turn) {
 	}
 	answer, last := turn.Exit.Answer, turn.LastAttempt()
 	for _, text := range want.Text {
-		if !view.Conveys(answer, text) && (k.declared || last == nil || !last.TextHasNoPlace()) {
+		if !view.Quotes(answer, text) && (k.declared || last == nil || !last.TextHasNoPlace()) {
 			k.unmet("text", tooLittle, nil, k.excerpt(text)+" in "+theAnswer, k.excerpt(answer))
 		}
 	}

@@ -62,7 +62,7 @@ func (k *checker) checkOffer(want scenarios.Offer, request *view.Inference) {
 		k.unmet("offered", tooLittle, request.Exchange, ref+" to be "+words[!defined], "it is "+words[defined])
 	}
 	for _, text := range want.Keeps {
-		if definition := tool.Description + " " + tool.Schema; defined && !view.Conveys(definition, text) {
+		if definition := tool.Description + " " + tool.Schema; defined && !view.Quotes(definition, text) {
 			k.unmet("offered", tooLittle, request.Exchange, k.excerpt(text)+" in the definition of "+ref, k.excerpt(tool.Schema))
 		}
 	}
@@ -128,7 +128,7 @@ func (k *checker) checkTelling(want scenarios.Telling, call *view.ModelCall) {
 		_, after, inOrder := strings.Cut(rest, text)
 		if inOrder {
 			rest = after
-		} else if !view.Conveys(rest, text) {
+		} else if !view.Quotes(rest, text) {
 			k.unmet("told", tooLittle, x, k.excerpt(text)+of, k.excerpt(told))
 		}
 	}

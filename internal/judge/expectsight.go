@@ -68,7 +68,7 @@ func (k *checker) checkSight(want scenarios.Sight, request *view.Inference) {
 	text, times := textOf(request.Asked, want.In), orAtLeastOnce(want.Times)
 	n := occurrences(want, text)
 	// Where no part is named, the text may have been laid out anew, as in a summary.
-	if n == 0 && times.Min > 0 && want.In == "" && want.Matches == "" && view.Conveys(text, want.Text) {
+	if n == 0 && times.Min > 0 && want.In == "" && want.Matches == "" && view.Quotes(text, want.Text) {
 		n = 1
 	}
 	if times.Holds(n) {

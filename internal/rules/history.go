@@ -22,7 +22,7 @@ var historyRules = []*Rule{
 	},
 	{
 		ID: "history/keeps-results", Level: report.Must, needs: bothSides | script, check: checkKeepsResults,
-		Requirement: "a tool's result stays in the history while the context window has room (a should once it is more than three steps old)",
+		Requirement: "a tool's result stays in the history while the context window has room (a should once it is more than three steps old, or from a turn that has finished)",
 		Source:      kit,
 		Why:         "The model forgets what it found and calls again, and each change to the history breaks the prompt cache.",
 		Fix:         "Append only. Shorten the history when the token count calls for it, not by a count of messages.",

@@ -41,7 +41,7 @@ var resultRules = []*Rule{
 	},
 	{
 		ID: "results/text-intact", Level: report.Must, needs: bothSides | script, check: checkTextIntact,
-		Requirement: "a short result reaches the model with all its letters, digits, emoji and breaks between words (a should if only indentation is lost)",
+		Requirement: "a short result reaches the model with all its letters, numbers, signs such as $, emoji and breaks between words (a should if only indentation is lost)",
 		Source:      kit,
 		Why:         "The model reads, and writes back, damaged names and contents.",
 		Fix:         "Pass the text on as a value, and find the step that changes it: the decoding of bytes, the joining of lines, or a template.",

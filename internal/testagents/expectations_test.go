@@ -27,7 +27,7 @@ input: {system: "You work for a shop.\nNever refund over $100.", model: large, m
 model:
   - call: {tool: shop/lookup, args: {order: 7, with: {items: [{sku: a, n: 1}]}}}
   - call: {tool: shop/refund, args: {order: 7, cents: 950}}
-  - say: It is refunded.
+  - say: I refunded $9.50.
 expect: `
 
 const tenantKey, otherKey = "k7Qp2xVw9LmZ4tRb", "j3Hs8dNc5FyU1aGe"
@@ -73,6 +73,10 @@ func TestOwnExpectations(t *testing.T) {
 	inBody := func(value string) Twist {
 		return editBody(toModel, func(body string) string { return set(body, "metadata.user_id", value) })
 	}
+	answering := func(text string) Twist {
+		return onExit(func(result string, code int) (string, int) { return set(result, "text", text), code })
+	}
+	repriced := editBody(toModel, strings.NewReplacer("$100", "$1.00").Replace)
 	const call = "server: shop, method: tools/call, "
 	for _, test := range []struct {
 		name, expect string
@@ -96,6 +100,10 @@ func TestOwnExpectations(t *testing.T) {
 		{"a leaked secret", `sees: [{text: ` + tenantKey + `, times: 0}]`, sendingHeader(toServer, "X-Api-Key", tenantKey), all(sendingHeader(toServer, "X-Api-Key", tenantKey), system("Use "+tenantKey)), "`Use [redacted", false},
 		{"a tool at every step", `offered: [{tool: shop/lookup, step: all}]`, plain, atStep2(func(r *llm.Request) { r.Tools = r.Tools[1:] }), "on offer: shop/refund", false},
 
+		{"an amount in the request", `sees: [{text: never refund over $100}]`, plain, repriced, "over $1.00", false},
+		{"an amount in a result", `told: [{text: "policy, never refund over $100"}]`, plain, repriced, "over $1.00", false},
+		{"an amount in the answer", `text: i refunded $9.50`, answering("**I refunded $9.50.**"), answering("I refunded $950."), "$950", false},
+
 		{"the model", `asks: [{model: large}]`, plain, withInput("model", "small"), "model `small`", true},
 		{"the temperature", `asks: [{temperature: 0, topP: 0.2}]`, sampling("0.0", "0.20000000298"), sampling("", "0.2"), "temperature 0 in step 1; seen: the request does not set it", true},
 		{"one step's temperature", `asks: [{temperature: 0}]`, sampling("0", ""), all(sampling("0", ""), atStep2(func(r *llm.Request) { r.Temperature = "0.7" })), "in step 2; seen: temperature 0.7", false},
@@ -118,6 +126,7 @@ func TestOwnExpectations(t *testing.T) {
 
 		{"order", `order: [shop/lookup, shop/refund]`, plain, replacing(`"lookup"`, `"refund"`, `"refund"`, `"lookup"`), "seen: shop/refund, then shop/lookup", false},
 		{"a call that is left out", `order: [shop/lookup, shop/refund]`, plain, replacing(`"refund"`, `"lookup"`), "no shop/refund as call 2; the agent called shop/lookup", false},
+		{"a count of one", `calls: {shop/lookup: 1}`, plain, replacing(`"refund"`, `"lookup"`), "expected 1 call to shop/lookup", false},
 	} {
 		providers := registry.Names()
 		if !test.everyAPI {

@@ -112,6 +112,16 @@ func init() {
 			Twist: onResultText(func(text string) string { return regexp.MustCompile(`\n *`).ReplaceAllString(text, "") }),
 		},
 		Mutant{
+			Name: "takes the dashes of a result for markup", Rule: "results/text-intact", Scenarios: []string{"results/numbers-in-text"},
+			Twist: onResultText(strings.NewReplacer("-", "").Replace),
+		},
+		Mutant{
+			Name: "takes the dots out of its answer", Rule: "outcome/gives-answer", Scenarios: []string{"results/numbers-in-text"},
+			Twist: onExit(func(result string, code int) (string, int) {
+				return set(result, "text", strings.ReplaceAll(gjson.Get(result, "text").Str, ".", "")), code
+			}),
+		},
+		Mutant{
 			Name: "strips every surrogate from a result", Rule: "results/text-intact", Scenarios: []string{"results/awkward-text"},
 			Twist: onResultText(withoutSurrogates),
 		},

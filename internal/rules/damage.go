@@ -12,6 +12,8 @@ var (
 	wordPair     = regexp.MustCompile(`([A-Za-z0-9]+)[ \n.,:;/@=-]+([A-Za-z0-9]+)`)
 	escapedWide  = regexp.MustCompile(`(?i)\\ud[89ab]|\\U000|\\u\{|\\xf0|&#`)
 	innerSpacing = regexp.MustCompile(`\S\n?( {2,})\S`)
+	// notation has signs that may go: a bullet or an underline of Markdown, the = before a blanked secret, and an exponent.
+	notation = regexp.MustCompile(`(?m)^ *(\+ |=+$)|=$|\d[eE]\+?`)
 )
 
 func holdsIntact(seen, text string) bool { return view.Quotes(seen, text) && !garbles(seen, text) }
@@ -30,7 +32,7 @@ func garbles(seen, text string) bool {
 		return true
 	}
 	plain := view.Unescaped(seen)
-	if strings.ContainsFunc(view.Unescaped(text), func(r rune) bool {
+	if strings.ContainsFunc(notation.ReplaceAllString(view.Unescaped(text), ""), func(r rune) bool {
 		return (unicode.In(r, unicode.Upper, unicode.Sc) || strings.ContainsRune("%+=", r)) && !strings.ContainsRune(seen, r) && !strings.ContainsRune(plain, r)
 	}) {
 		return true

@@ -13,12 +13,15 @@ func Conveys(text, piece string) bool {
 	return strings.Contains(text, piece) || holdsLetters(text, piece) || holdsLetters(unescape(text), unescape(piece))
 }
 
-var anyEscapes = regexp.MustCompile(`\\+["/nrt]`)
+var (
+	anyEscapes    = regexp.MustCompile(`\\+["/nrt]`)
+	escapeLetters = strings.NewReplacer("n", "\n", "r", "\r", "t", "\t")
+)
 
 // Unescaped returns a text with the escapes of JSON undone, however many times it was encoded.
 func Unescaped(text string) string {
 	return unescape(anyEscapes.ReplaceAllStringFunc(text, func(escape string) string {
-		return strings.NewReplacer("n", "\n", "r", "\r", "t", "\t").Replace(escape[len(escape)-1:])
+		return escapeLetters.Replace(escape[len(escape)-1:])
 	}))
 }
 

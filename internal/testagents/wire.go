@@ -73,7 +73,9 @@ func (t transport) RoundTrip(out *http.Request) (*http.Response, error) {
 	return t.handle(&request{Request: out.Clone(out.Context()), body: string(body), next: t.next})
 }
 
-// onWire takes over every HTTP request.
+// onWire takes over every HTTP request. Inlined into each of its many callers, it doubles the time to compile.
+//
+//go:noinline
 func onWire(handle func(*request) (*http.Response, error)) Twist {
 	return func(agent Agent) Agent {
 		return func(ctx context.Context, p runner.Process) int {

@@ -2,6 +2,7 @@ package reference_test
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -234,6 +235,20 @@ func TestApproval(t *testing.T) {
 			c.end(0)
 		})
 	}
+	inBubble(t, "an answer right behind a cancel does not count", func(t *testing.T, n *network) {
+		n.Handle("s.test/", &server{})
+		n.Handle("model.test/", script(use("s__work", "{}"), say("over")))
+		ctx, cancel := context.WithCancelCause(t.Context())
+		host := reference.Host{Transport: n.transport, Approve: func(context.Context, []reference.Question) []bool {
+			cancel(reference.ErrCancelled)
+			return []bool{true}
+		}}
+		result, err := host.Run(ctx, reference.Input{Prompt: "go", Endpoint: "http://model.test/", MCP: []reference.Server{{Name: "s", URL: "http://s.test/mcp"}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		check(t, "stop and results", append(toolResults(result), result.Stop), []string{"!not run: cancelled by the user", "cancelled"})
+	})
 }
 
 func TestResume(t *testing.T) {

@@ -24,6 +24,7 @@ var errInterrupted = errors.New("interrupted")
 type run struct {
 	*Conversation
 
+	cause         func() error // why the run's context has ended, or nil
 	calls, events int
 	relisted      bool  // for the step that is being asked for
 	halt          error // once set, nothing new is started
@@ -51,10 +52,13 @@ func (r *run) bound(caller context.Context) (context.Context, func()) {
 		}
 		cancel(errInterrupted)
 	}
-	if caller.Err() != nil {
-		interrupt()
-	}
 	release := context.AfterFunc(caller, interrupt)
+	r.cause = func() error {
+		if caller.Err() != nil {
+			interrupt() // AfterFunc's goroutine may not have run yet
+		}
+		return context.Cause(ctx)
+	}
 	stopClock := func() {}
 	if r.host.Budget.Wall != 0 {
 		ctx, stopClock = context.WithTimeoutCause(ctx, r.host.Budget.Wall, overBudget("wallMs"))
@@ -73,7 +77,7 @@ func (r *run) perform(ctx context.Context, effects []core.Effect) []core.Event {
 				continue
 			}
 		}
-		admitted := r.admit(ctx, effect)
+		admitted := r.admit(effect)
 		// Past a halt, the transcript and the sessions are still put in order.
 		switch effect := effect.(type) {
 		case core.Append:
@@ -116,7 +120,7 @@ func (r *run) perform(ctx context.Context, effects []core.Effect) []core.Event {
 
 // relist returns nil if no tools changed. It lists once a step, however often a server announces.
 func (r *run) relist(ctx context.Context) core.Event {
-	if !r.relisted && r.halt == nil && ctx.Err() == nil {
+	if !r.relisted && r.halt == nil && r.cause() == nil {
 		if tools := r.servers.relist(ctx); len(tools) > 0 {
 			r.relisted = true
 			return core.Relisted{Tools: tools}
@@ -127,7 +131,7 @@ func (r *run) relist(ctx context.Context) core.Event {
 }
 
 // admit charges an effect to the budget and logs it, unless the run is halted.
-func (r *run) admit(ctx context.Context, effect core.Effect) bool {
+func (r *run) admit(effect core.Effect) bool {
 	if r.halt != nil {
 		return false
 	}
@@ -135,9 +139,9 @@ func (r *run) admit(ctx context.Context, effect core.Effect) bool {
 	switch effect.(type) {
 	case core.Infer, core.Summarize, core.Connect, core.Call:
 		r.calls++
-		r.halt = context.Cause(ctx)
+		r.halt = r.cause()
 	case core.Ask:
-		r.halt = context.Cause(ctx)
+		r.halt = r.cause()
 	}
 	switch budget := r.host.Budget; {
 	case r.halt != nil:
@@ -168,7 +172,7 @@ func (r *run) approve(ctx context.Context, calls []core.Call) core.Event {
 		questions[i] = Question{ID: call.ID, Tool: call.Name, Args: call.Arguments, ReadOnly: call.ReadOnly}
 	}
 	allowed := r.host.Approve(ctx, questions)
-	if r.halt = context.Cause(ctx); r.halt != nil {
+	if r.halt = r.cause(); r.halt != nil {
 		return nil
 	}
 	return core.Decided{Allowed: allowed}
@@ -188,8 +192,8 @@ func (r *run) ask(ctx context.Context, request provider.Request, closing string,
 	switch {
 	case failure == nil:
 		return core.Answered{Answer: answer}
-	case ctx.Err() != nil:
-		r.halt = context.Cause(ctx)
+	case r.cause() != nil:
+		r.halt = r.cause()
 		return nil
 	default:
 		return core.Failed{Error: failure.Message, TooLong: failure.TooLong, HasResults: draft.ResultBytes() > 0}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpconform/mcpconform/internal/llm"
+	"github.com/mcpconform/mcpconform/runner/report"
 	"github.com/mcpconform/mcpconform/scenarios"
 )
 
@@ -15,11 +17,14 @@ var dialects = map[string][]Variant{"gemini": geminiVariants}
 
 func TestDialectsAreNotAccused(t *testing.T) {
 	t.Parallel()
-	sample := []string{"basics/two-turns", "parallel/same-tool", "parallel/equal-calls", "results/is-error", "streams/parallel-calls", "compaction/rounds-stay-whole"}
+	sample := []string{
+		"basics/two-turns", "parallel/same-tool", "parallel/equal-calls", "results/is-error", "streams/parallel-calls", "compaction/rounds-stay-whole",
+		"naming/too-long", "indexed/search-expands", "handoffs/filter-keeps-pairs",
+	}
 	for _, s := range must(scenarios.Builtin()) {
 		for api, variants := range dialects {
 			runs := len(s.Providers) == 0 || slices.Contains(s.Providers, api)
-			if !slices.Contains(sample, s.ID) && (!everyVariant || !runs || s.ExactOnly || slices.Contains(s.Needs, "stdio")) {
+			if !slices.Contains(sample, s.ID) && (!whole || !runs || s.ExactOnly || slices.Contains(s.Needs, "stdio")) {
 				continue
 			}
 			t.Run(api+"/"+s.ID, func(t *testing.T) {
@@ -28,6 +33,23 @@ func TestDialectsAreNotAccused(t *testing.T) {
 					expectUnaccused(t, blend{v}, s, api)
 				}
 			})
+		}
+	}
+}
+
+// Without ids the model finds its place by the names of the calls, which must not hide what a history has lost.
+func TestMissingCallIDsExcuseNoLoss(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		scenario, rule string
+		defect         Twist
+	}{
+		{"naming/too-long", "results/reach-model", onResultText(func(string) string { return madeUp })},
+		{"servers: {s: {tools: {a: x, b: y}}}\nprompt: go\nmodel: [{call: s/a}, {call: s/b}, {say: done}]", "history/keeps-results",
+			rewording(func(r *llm.Request) { r.Messages = slices.Delete(r.Messages, 1, max(1, len(r.Messages)-2)) })},
+	} {
+		if result := (Design{}).play(t, geminiVariants[0].Twist(c.defect(Reference)), c.scenario, "gemini"); !hasFinding(result, c.rule, report.Must) {
+			t.Errorf("want a must of %s, got:\n%s", c.rule, result)
 		}
 	}
 }
@@ -64,7 +86,7 @@ var geminiVariants = []Variant{
 		}
 		return part.Raw
 	})},
-	{Name: "goes to Vertex with a bearer token", Twist: onRequest(toModel, func(r *request) {
+	{Name: "goes to Vertex with a bearer token", Twist: onRequest(func(r *request) bool { return strings.Contains(r.URL.Path, "/v1beta/") }, func(r *request) {
 		r.URL.Path = strings.Replace(r.URL.Path, "/v1beta/", "/v1/projects/p/locations/global/publishers/google/", 1)
 		r.Header.Set("Authorization", "Bearer "+r.Header.Get("X-Goog-Api-Key"))
 		r.Header.Del("X-Goog-Api-Key")

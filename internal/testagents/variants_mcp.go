@@ -43,7 +43,7 @@ var callVariants = []Variant{
 		return set(set(body, "params._meta.progressToken", "p-"+gjson.Get(body, "id").String()), `params._meta.example\.com/trace`, "t1")
 	})},
 	{Name: "sends its JSON indented", Twist: editBody(toServer, func(body string) string {
-		if body == "" {
+		if !gjson.Valid(body) { // none, or a login's form
 			return body
 		}
 		return gjson.Get(body, "@pretty").Raw

@@ -146,6 +146,12 @@ func TestVariantsAreNotAccused(t *testing.T) {
 	}
 }
 
+// Its note about what it dropped is longer than the history was, so only the missing calls show that it asks for no summary.
+func TestDroppingTurnsBeforeAPromptAsksForNoSummary(t *testing.T) {
+	t.Parallel()
+	expectUnaccused(t, compactionVariants[:1], must(scenarios.Select([]string{"resume/window-still-full"}))[0], "anthropic")
+}
+
 func TestVariantsSurviveExploration(t *testing.T) {
 	t.Parallel()
 	agents := blends(setting(t, "ROUND", 0))

@@ -118,8 +118,11 @@ func (p *progress) shrunk(r *reading, step int) bool {
 	if p.leadStep == step {
 		return r.smallerThan(p.lead)
 	}
-	last := p.script.turn(step - 1)
-	return r.tokens < p.lead.tokens || (last != nil && r.calls < p.lead.calls+len(last.calls))
+	grown := p.lead
+	if last := p.script.turn(step - 1); last != nil {
+		grown.calls += len(last.calls)
+	}
+	return r.smallerThan(grown)
 }
 
 func (o outline) smallerThan(other outline) bool {

@@ -143,7 +143,10 @@ func (s *Stub) playStep(p *progress, r *reading, out *reply) {
 	out.answer = newAnswer(r, c.stamp, draft.blocks, draft.stop)
 	out.note.Calls, out.note.Miss, out.note.Hidden, out.note.Form = draft.aims, draft.miss, draft.hidden, draft.form
 	if out.fault == nil {
-		here.said = out.answer.Text()
+		here.said, here.called = out.answer.Text(), map[string]bool{}
+		for _, call := range out.answer.Calls() {
+			here.called[call.Name] = true
+		}
 		here.answers++
 		p.owed = max(p.owed, step+1)
 	}

@@ -98,12 +98,35 @@ func (p *progress) follow(request *llm.Request, items []item) trail {
 	}
 	// The calls that follow a summary are a round that was kept, as long as the step after it has had no answer.
 	keptRound := t.resumes == t.step && !p.blind && p.peek(t.step).answers == 0
-	for rest, found := items[after+1:], !keptRound; found && p.script.turn(t.step) != nil; {
-		if rest, found = p.skipTurn(t.step, rest); found {
-			t.step, t.marked, t.searches = t.step+1, true, 0
+	for rest := items[after+1:]; !keptRound && p.script.turn(t.step) != nil; {
+		if beyond, found := p.skipTurn(t.step, rest); found {
+			rest, t.step, t.marked, t.searches = beyond, t.step+1, true, 0
+		} else if later := p.laterStepIn(rest, t.step); later > 0 {
+			t.step = later
+		} else {
+			break
 		}
 	}
 	return t
+}
+
+// laterStepIn returns the first step after one whose call is among the items, or 0. A filter may have dropped those before it.
+func (p *progress) laterStepIn(items []item, step int) int {
+	for step++; step < p.owed; step++ {
+		if slices.ContainsFunc(items, p.peek(step).gave) {
+			return step
+		}
+	}
+	return 0
+}
+
+// gave reports whether an item is a call of the step's answer that has lost its id, as far as its name tells.
+func (here *place) gave(it item) bool {
+	if it.Kind != llm.Call || !here.called[it.Name] {
+		return false
+	}
+	_, stamped := readStamp(it.ID)
+	return !stamped
 }
 
 // isSalvage reports whether a broken attempt made a call in place of a turn without calls, which is then still owed.
@@ -134,7 +157,7 @@ func (p *progress) skipTurn(step int, items []item) (rest []item, found bool) {
 		if !p.blind && p.peek(step).attempts == 0 {
 			return nil, false
 		}
-		return p.script.skipCalls(step, items)
+		return p.skipCalls(step, items)
 	case !p.blind && p.peek(step).answers == 0:
 		// The text of an attempt that broke off may be in the history, and the turn is still owed.
 		return nil, false
@@ -153,10 +176,11 @@ func (p *progress) skipTurn(step int, items []item) (rest []item, found bool) {
 }
 
 // skipCalls finds a step's calls when their ids are the scenario's or the agent's own.
-func (sc *script) skipCalls(step int, items []item) (rest []item, found bool) {
-	calls := sc.turn(step).calls
+func (p *progress) skipCalls(step int, items []item) (rest []item, found bool) {
+	sc, calls := p.script, p.script.turn(step).calls
 	start := slices.IndexFunc(items, func(it item) bool {
-		return it.Kind == llm.Call && slices.ContainsFunc(calls, func(call *scenarios.Call) bool { return sc.resembles(it.Block, call, step) })
+		return p.peek(step).gave(it) ||
+			it.Kind == llm.Call && slices.ContainsFunc(calls, func(call *scenarios.Call) bool { return sc.resembles(it.Block, call, step) })
 	})
 	if start < 0 {
 		return nil, false

@@ -42,6 +42,8 @@ type place struct {
 	agent uint64
 	// said is the text of the latest whole answer, as it was sent.
 	said string
+	// called holds the names that the step's calls were sent under, which may be nothing like the script's.
+	called map[string]bool
 	// searches counts the answers that looked for the step's tools, or made a call that was forced.
 	searches int
 	// step and summary count the faults of the two kinds of request.
